@@ -1,0 +1,31 @@
+"""What a test event is: factors, outcomes, requirements, decisions, costs, plans and the table of its trials."""
+
+from .days import Day, day_label, day_numbers, trials_until
+from .definition import Costs, Decision, Event, Factor, Outcome, Requirement, Utility
+from .plan import Plan, PlanDay, remaining_days
+from .toml import EventError, parse_event
+from .trials import DAY, TRIAL, Trials, checked_trials, no_trials
+
+__all__ = [
+    "DAY",
+    "TRIAL",
+    "Costs",
+    "Day",
+    "Decision",
+    "Event",
+    "EventError",
+    "Factor",
+    "Outcome",
+    "Plan",
+    "PlanDay",
+    "Requirement",
+    "Trials",
+    "Utility",
+    "checked_trials",
+    "day_label",
+    "day_numbers",
+    "no_trials",
+    "parse_event",
+    "remaining_days",
+    "trials_until",
+]

@@ -1,0 +1,116 @@
+"""A test plan, and the part of it that is still to run."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from dynamo_core.errors import DynamoError
+
+from .days import Day, day_numbers, day_order, days_of
+from .definition import Costs, Event
+from .trials import DAY, Trials
+
+MAX_PLAN_DAYS = 400
+MAX_PLAN_ROWS = 100_000
+
+Plan: TypeAlias = pd.DataFrame
+"""One row a planned trial: `day`, and the controllable factors that the plan sets, typed as in `Trials`."""
+
+
+@dataclass(frozen=True)
+class PlanDay:
+    """A day's unrun trials. A day that has begun has already cost its `per_day`."""
+
+    day: Day
+    settings: pd.DataFrame
+    begun: bool = False
+
+
+def day_cost(event: Event, day: PlanDay, costs: Costs) -> float:
+    """The expected cost of running a day. Levels that the plan leaves open come as often as in operation."""
+    trials = len(day.settings)
+    total = (0.0 if day.begun else costs.per_day) + trials * costs.per_trial
+    for name, extras in costs.per_level.items():
+        factor = event.factors[name]
+        if name in day.settings:
+            total += sum(extras.get(level, 0.0) for level in day.settings[name].tolist())
+        else:
+            shares = zip(factor.levels, factor.shares, strict=True)
+            total += trials * sum(extras.get(level, 0.0) * share for level, share in shares)
+    return total
+
+
+def remaining_days(event: Event, plan: Plan, trials: Trials, closed: Collection[Day] = ()) -> list[PlanDay]:
+    """The days still to run, cut short by the event's limit on trials.
+
+    A day is over when it has as many trials as planned, when a later day has trials, or when it is `closed`.
+    """
+    if trials[DAY].isna().any():
+        raise DynamoError("This event has a plan, so every trial needs a day. Add a 'day' column, or give the day.")
+    planned = {day: rows.drop(columns=DAY) for day, rows in plan.groupby(DAY, sort=True)}
+    tested = days_of(trials)
+    place = _places(list(planned), [*tested, *closed])
+    latest = place[tested[-1]] if tested else -np.inf
+    shut = {place[day] for day in closed}
+
+    days = []
+    for day, rows in planned.items():
+        if day_order(day) < latest or day_order(day) in shut:
+            continue
+        if day_order(day) > latest:
+            days.append(PlanDay(day, rows))
+        elif len(done := trials[trials[DAY] == tested[-1]]) < len(rows):
+            days.append(PlanDay(day, _unrun(event, rows, done), begun=True))
+    return days if event.limits.max_trials is None else _cut(days, event.limits.max_trials - len(trials))
+
+
+def _places(planned: list[Day], tested: list[Day]) -> dict[Day, float]:
+    """Where each test day falls in the plan's calendar, in `day_order`. The nth date is day n, either way round."""
+    numbers = day_numbers(tested)
+    if not planned or not isinstance(planned[0], date):
+        return dict(numbers)
+    calendar = [-np.inf, *map(day_order, planned), np.inf]
+    return {
+        day: day_order(day) if isinstance(day, date) else calendar[min(max(day, 0), len(planned) + 1)]
+        for day in numbers
+    }
+
+
+def _unrun(event: Event, rows: pd.DataFrame, done: Trials) -> pd.DataFrame:
+    """Strike from the plan the row most like each trial run, exact matches first: settings drift on the range."""
+    names = list(rows.columns)
+    if not names:
+        return rows.iloc[len(done) :]
+    done = done.sort_values(names)
+    planned, run = (pd.MultiIndex.from_frame(_numbered(table[names])) for table in (rows, done))
+    rows, done = rows[~planned.isin(run)], done[~run.isin(planned)]
+
+    columns = [(event.factors[name].range, rows[name].to_numpy()) for name in names]
+    struck = np.zeros(len(rows), dtype=bool)
+    for trial in done[names].itertuples(index=False):
+        distance = np.where(struck, np.inf, 0.0)
+        for (span, settings), value in zip(columns, trial, strict=True):
+            # Another level is further off than any number in range.
+            distance += np.abs(settings - value) / (span[1] - span[0]) if span else len(names) * (settings != value)
+        struck[distance.argmin()] = True
+    return rows[~struck]
+
+
+def _numbered(table: pd.DataFrame) -> pd.DataFrame:
+    """Tell repeats apart, so that two planned and one run leaves one."""
+    repeat = table.groupby(list(table.columns)).cumcount().rename(DAY)
+    return pd.concat([table, repeat], axis="columns")
+
+
+def _cut(days: list[PlanDay], allowed: int) -> list[PlanDay]:
+    kept = []
+    for day in days:
+        if allowed <= 0:
+            break
+        kept.append(replace(day, settings=day.settings.iloc[:allowed]))
+        allowed -= len(day.settings)
+    return kept

@@ -1,0 +1,79 @@
+"""The text of an event file to an `Event`, or to a list of what is wrong with it."""
+
+import tomllib
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from dynamo_core.errors import DynamoError
+
+from .checks import Fault, faults
+from .definition import Event
+
+MAX_CHARACTERS = 1_000_000
+
+_WORDING = {
+    "missing": "Missing. Add it.",
+    "float_type": "Must be a number, with no quotes, not {input!r}.",
+    "int_type": "Must be a whole number, not {input!r}.",
+    "bool_type": "Must be true or false, not {input!r}.",
+    "string_type": "Must be text in quotes, not {input!r}.",
+    "finite_number": "Must be a finite number.",
+    "greater_than": "Must be above {gt:g}, not {input!r}.",
+    "greater_than_equal": "Must be at least {ge:g}, not {input!r}.",
+    "less_than": "Must be below {lt:g}, not {input!r}.",
+    "less_than_equal": "Must be at most {le:g}, not {input!r}.",
+    "literal_error": "Must be {expected}, not {input!r}.",
+    "tuple_type": "Must be a list in square brackets.",
+    "dict_type": "Must be a table of keys and values.",
+    "model_type": "Must be a table of keys and values.",
+    "too_short": "Needs at least {min_length}.",
+    "too_long": "Takes at most {max_length}.",
+    "value_error": "{error}",
+}
+
+
+class EventError(DynamoError):
+    """An event file cannot be used. Each line names a key and the remedy."""
+
+    def __init__(self, source: str, found: Iterable[Fault]) -> None:
+        lines = dict.fromkeys(f"{source}, {key}: {fault}" if key else f"{source}: {fault}" for key, fault in found)
+        super().__init__("\n".join(lines))
+
+
+def parse_event(text: str, source: str = "event file") -> Event:
+    """The event that `text` defines, without its plans' rows. `source` names the file in messages."""
+    if len(text) > MAX_CHARACTERS:
+        raise EventError(source, [("", f"It is longer than the limit of {MAX_CHARACTERS:,} characters.")])
+    try:
+        tables = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise EventError(source, [("", f"It is not valid TOML. {error}.")]) from None
+    return checked_event(tables, source)
+
+
+def checked_event(tables: dict[str, Any], source: str) -> Event:
+    try:
+        event = Event.model_validate(tables)
+    except ValidationError as error:
+        details = error.errors()
+        # pydantic also calls a list too short when it has dropped the list's faulty entries.
+        parents = {detail["loc"][:depth] for detail in details for depth in range(len(detail["loc"]))}
+        raise EventError(source, (_fault(detail) for detail in details if detail["loc"] not in parents)) from None
+    if found := list(faults(event)):
+        raise EventError(source, found)
+    return event
+
+
+def _fault(detail: ErrorDetails) -> Fault:
+    path = detail["loc"]
+    if path[:1] == ("requirements",) and path[2:3] == ("where",) and len(path) > 4:
+        return _key(path[:4]), f"Must be a level or a number, not {detail['input']!r}."
+    wording = _WORDING.get(detail["type"])
+    return _key(path), wording.format(input=detail["input"], **detail.get("ctx", {})) if wording else detail["msg"]
+
+
+def _key(path: tuple[int | str, ...]) -> str:
+    return "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in path).lstrip(".")
