@@ -1,10 +1,10 @@
 """What a test event is: factors, outcomes, requirements, decisions, costs, plans and the table of its trials."""
 
-from .days import Day, day_label, day_numbers, trials_until
+from .days import Day, day_label, day_numbers, day_order, days_of, trials_until
 from .definition import Costs, Decision, Event, Factor, Outcome, Requirement, Utility
-from .plan import Plan, PlanDay, remaining_days
+from .plan import Plan, PlanDay, day_cost, remaining_days
 from .toml import EventError, parse_event
-from .trials import DAY, TRIAL, Trials, checked_trials, no_trials
+from .trials import DAY, TRIAL, Trials, checked_trials, in_case, no_trials
 
 __all__ = [
     "DAY",
@@ -22,8 +22,12 @@ __all__ = [
     "Trials",
     "Utility",
     "checked_trials",
+    "day_cost",
     "day_label",
     "day_numbers",
+    "day_order",
+    "days_of",
+    "in_case",
     "no_trials",
     "parse_event",
     "remaining_days",

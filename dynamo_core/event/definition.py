@@ -179,7 +179,8 @@ class Event(Table):
     @property
     def stake(self) -> float:
         """The most money that rides on whether the system is good: the scale of every tolerance."""
-        return max(abs(decision.if_meets - decision.if_fails) for decision in self.decisions.values())
+        gains = [decision.if_meets - decision.if_fails for decision in self.decisions.values()]
+        return max(gains) if max(gains) > 0 else -min(gains)
 
     def outcome_of(self, case: Requirement) -> str:
         return case.outcome or next(iter(self.outcomes))
