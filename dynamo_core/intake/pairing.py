@@ -1,0 +1,122 @@
+"""Pairing a file's rows with stored trials, and weighing whether equal values are a copy or a coincidence."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import repeat
+from typing import Any, TypeAlias
+
+from dynamo_core.event import DAY, TRIAL, Day, Event, Trials
+
+MOST_TWINS = 0.1
+"""Where more than this share of rows equal another row, equal values are common enough to be chance."""
+
+
+@dataclass(eq=False, slots=True)
+class Row:
+    """A trial in a file or in the store. Rows with equal cells are still different rows."""
+
+    position: int
+    id: str | None
+    day: Day | None
+    values: tuple[Any, ...]
+    """What the model reads: the factors, then the outcomes."""
+    others: tuple[Any, ...]
+    """The file's other columns."""
+
+
+Pairs: TypeAlias = dict[Row, Row]
+"""The stored trial that each row of the file stands for."""
+Key: TypeAlias = Callable[[Row], Hashable]
+
+
+def cells(trials: Trials, name: str) -> list[Any]:
+    """A column as plain values, with None where it is blank or missing."""
+    if name not in trials:
+        return [None] * len(trials)
+    return [None if cell == "" else cell for cell in trials[name].to_numpy(dtype=object, na_value=None).tolist()]
+
+
+def rows_of(event: Event, trials: Trials, others: Sequence[str]) -> list[Row]:
+    values = zip(*(cells(trials, name) for name in (*event.factors, *event.outcomes)), strict=True)
+    rest = zip(*(cells(trials, name) for name in others), strict=True) if others else repeat(())
+    return list(map(Row, range(len(trials)), cells(trials, TRIAL), cells(trials, DAY), values, rest))
+
+
+def by_day(rows: Iterable[Row]) -> dict[Day | None, list[Row]]:
+    days = defaultdict(list)
+    for row in rows:
+        days[row.day].append(row)
+    return dict(days)
+
+
+def pair(rows: Iterable[Row], trials: Iterable[Row], key: Key) -> Pairs:
+    """Pair rows and trials of equal key, one to one. Those that also agree in the other columns go first."""
+    waiting = defaultdict(list)
+    for trial in trials:
+        waiting[key(trial)].append(trial)
+    wanted = defaultdict(list)
+    for row in rows:
+        if (found := key(row)) in waiting:
+            wanted[found].append(row)
+    pairs: Pairs = {}
+    for found, group in wanted.items():
+        if len(group) == len(waiting[found]) == 1:
+            pairs[group[0]] = waiting[found][0]
+        else:
+            pairs |= _closest_first(group, waiting[found])
+    return pairs
+
+
+def _closest_first(rows: list[Row], trials: list[Row]) -> Pairs:
+    pairs: Pairs = {}
+    likenesses: list[Key] = [lambda row: (row.id, row.others), lambda row: row.id, lambda row: row.others]
+    for likeness in likenesses:
+        waiting = defaultdict(list)
+        for trial in reversed(trials):
+            waiting[likeness(trial)].append(trial)
+        pairs |= {row: alike.pop() for row in rows if (alike := waiting.get(likeness(row)))}
+        taken = set(pairs.values())
+        rows, trials = [row for row in rows if row not in pairs], [trial for trial in trials if trial not in taken]
+    return pairs | dict(zip(rows, trials, strict=False))
+
+
+def ids_restart(rows: Iterable[Row]) -> bool:
+    """Whether some id is used on two days."""
+    days: dict[str, Day | None] = {}
+    return any(days.setdefault(row.id, row.day) != row.day for row in rows if row.id is not None)
+
+
+def ids_conflict(row: Row, trial: Row) -> bool:
+    return row.id is not None and trial.id is not None and row.id != trial.id
+
+
+class Evidence(Enum):
+    """How much it means that two rows are equal."""
+
+    HIT_OR_MISS = auto()
+    COARSE = auto()
+    """Measurements that often coincide, such as whole numbers at a few settings."""
+    FINE = auto()
+
+    @classmethod
+    def of(cls, event: Event, stored: Sequence[Row], rows: Sequence[Row]) -> "Evidence":
+        first = len(event.factors)
+        if all(value in (0.0, 1.0) for table in (stored, rows) for row in table for value in row.values[first:]):
+            return cls.HIT_OR_MISS
+        # Counted within days, so that a day that was copied whole does not make the event look coarse.
+        twins = (len(table) - len({(row.day, row.values) for row in table}) for table in (stored, rows))
+        return cls.COARSE if sum(twins) > MOST_TWINS * (len(stored) + len(rows)) else cls.FINE
+
+    def suggests_copy(self, equal: int, rows: int, trials: int) -> bool:
+        """Whether `equal` pairs, between so many rows and so many trials, are too many for chance."""
+        if equal == rows == trials:
+            return True
+        if self is Evidence.FINE:
+            return equal == min(rows, trials) or (equal > 1 and 2 * equal >= min(rows, trials))
+        return self is Evidence.COARSE and equal >= 3 and equal >= 0.9 * min(rows, trials)
+
+    def outweighs_ids(self, equal: int) -> bool:
+        """Whether so many equal rows may be the same trials although their ids differ."""
+        return self is not Evidence.HIT_OR_MISS and equal >= (2 if self is Evidence.FINE else 5)
