@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import TypeAlias
 
 from dynamo_core.errors import DynamoError
@@ -10,6 +11,14 @@ MOST_SHOWN = 20
 
 Answers: TypeAlias = Mapping[str, str]
 """A choice for each question, under its `key`, or under its `kind` to answer all of that kind."""
+
+NO_ANSWERS: Answers = MappingProxyType({})
+
+
+def keyword_answers(keywords: Mapping[str, object]) -> dict[str, str]:
+    """Python keywords as answers: `blank_outcomes` answers `blank-outcomes`, and None answers nothing."""
+    parts = ((*key.partition(":"), value) for key, value in keywords.items() if value is not None)
+    return {kind.replace("_", "-") + colon + scope: str(value) for kind, colon, scope, value in parts}
 
 
 @dataclass(frozen=True)
@@ -28,6 +37,8 @@ class Problem:
     remedy: str
     row: int | None = None
     column: str | None = None
+    count: int = 1
+    """How many it stands for: the last of a list that was cut short counts the rest."""
 
     def describe(self, source: str) -> str:
         place = [
@@ -69,5 +80,6 @@ class IntakeError(DynamoError):
         findings: list[Problem | Question] = [*questions, *problems]
         lines = [finding.describe(source) for finding in findings[:MOST_SHOWN]]
         if len(findings) > MOST_SHOWN:
-            lines.append(f"… and {len(findings) - MOST_SHOWN:,} more.")
+            rest = sum(finding.count if isinstance(finding, Problem) else 1 for finding in findings[MOST_SHOWN:])
+            lines.append(f"… and {rest:,} more.")
         super().__init__("\n".join(lines))

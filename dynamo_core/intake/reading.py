@@ -1,0 +1,111 @@
+"""One uploaded file to checked trials."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dynamo_core.event import DAY, TRIAL, Event, Trials, no_trials
+from dynamo_core.event.names import fold
+
+from .columns import BLANK_CELL, read_columns, read_text
+from .days import given_day, read_days
+from .findings import NO_ANSWERS, Answers, Problem, Question, Upload
+from .header import Layout, lookalike
+from .report import Report, rows_in_words
+from .table import Table, read_table
+
+_OTHER_NAMES = {DAY: ("date", "testdate", "datum"), TRIAL: ("id", "run", "runid", "testid")}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a file holds, or what stands in the way."""
+
+    trials: Trials
+    """Indexed by the file's row numbers. Empty unless `ready`."""
+    problems: tuple[Problem, ...]
+    notes: tuple[Problem, ...]
+    """Worth a look, and no obstacle."""
+    questions: tuple[Question, ...]
+    """All that arose, answered or not."""
+    ready: bool
+    needs_day: bool
+    """The event has a plan and some row has no day, which `answers["day"]` can give. It stays true once answered."""
+
+
+def read_upload(event: Event, upload: Upload, answers: Answers = NO_ANSWERS) -> Reading:
+    """Read a file of trials. A bad file gives problems and questions, never an exception."""
+    report = Report(answers)
+    trials, needs_day = None, False
+    if table := read_table(upload, Layout((*event.factors, *event.outcomes), (TRIAL, DAY)), report):
+        _note_lookalikes(table, report)
+        if not len(table.rows):
+            report.notes.add(Problem("There are no trials under the header.", "Check that this is the right file."))
+        table = _with_outcomes(event, table, report)
+        needs_day = bool(event.plans) and _may_take_day(table)
+        trials = _trials(event, table, report)
+    return Reading(
+        trials if trials is not None and report.ready else no_trials(event),
+        report.problems.listed(),
+        report.notes.listed(),
+        tuple(report.questions),
+        report.ready,
+        needs_day,
+    )
+
+
+def _trials(event: Event, table: Table, report: Report) -> Trials:
+    ids = read_text(table.column(TRIAL)) if TRIAL in table.known else pd.array([None] * len(table.rows), dtype="str")
+    columns = {TRIAL: ids, DAY: pd.Series(_days(event, table, report), index=table.rows, dtype=object)}
+    columns |= read_columns(event, table, (*event.factors, *event.outcomes), report)
+    columns |= {name: read_text(table.column(name)) for name in table.others}
+    return pd.DataFrame(columns, index=table.rows)
+
+
+def _note_lookalikes(table: Table, report: Report) -> None:
+    for name, synonyms in _OTHER_NAMES.items():
+        if name in table.known:
+            continue
+        if close := lookalike(name, table.others) or next((o for o in table.others if fold(o) in synonyms), None):
+            remedy = f"If it gives each trial's {'day' if name == DAY else 'id'}, rename it '{name}'."
+            report.notes.add(Problem(f"This column is not read as '{name}'.", remedy, column=close))
+
+
+def _with_outcomes(event: Event, table: Table, report: Report) -> Table:
+    """The table without the rows that lack an outcome. The user must agree to that."""
+    blanks = {name: table.blank(name) for name in event.outcomes}
+    lacking = np.logical_or.reduce(list(blanks.values()))
+    if not lacking.any():
+        return table
+    names = " or ".join(f"'{name}'" for name, blank in blanks.items() if blank.any())
+    rows, count = rows_in_words(table.rows[lacking]), int(lacking.sum())
+    text = f"Column {names} is blank in {rows}. Fill in what was measured, or leave out what was not run."
+    skip = "Leave that row out" if count == 1 else f"Leave those {count:,} rows out"
+    if report.ask("blank-outcomes", text, {"skip": skip}):
+        report.notes.add(Problem(f"Left out, as you chose, with no {names}: {rows}.", ""))
+    return table.without(lacking)
+
+
+def _may_take_day(table: Table) -> bool:
+    return bool(table.blank(DAY).any() if DAY in table.known else len(table.rows))
+
+
+def _days(event: Event, table: Table, report: Report) -> Any:
+    given = given_day(report)
+    undated = table.blank(DAY) if DAY in table.known else np.ones(len(table.rows), dtype=bool)
+    if undated.any() and not report.answers.get("day", "").strip():
+        _report_undated(event, table, undated, report)
+    return read_days(table.column(DAY), report, given) if DAY in table.known else np.full(len(table.rows), given)
+
+
+def _report_undated(event: Event, table: Table, undated: Any, report: Report) -> None:
+    rows = table.rows[undated]
+    if event.plans and undated.all():
+        fault = "This event has a plan, so every trial needs a day."
+        report.problems.add(Problem(fault, "Give the day (--day), or put it in a column named 'day'."))
+    elif event.plans:
+        report.problems.add_each(rows, lambda row: Problem(*BLANK_CELL, row, DAY))
+    elif not undated.all():
+        report.notes.add(Problem(f"There is no day in {rows_in_words(rows)}.", "Such trials count from the start."))
