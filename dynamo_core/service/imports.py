@@ -1,0 +1,178 @@
+"""Previewing and importing files of trials."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+
+from dynamo_core.errors import DynamoError
+from dynamo_core.event import day_label, days_of
+from dynamo_core.intake import (
+    Answers,
+    IntakeError,
+    Problem,
+    Question,
+    Reading,
+    Reconciliation,
+    Upload,
+    read_upload,
+    reconcile,
+)
+from dynamo_core.intake.repeat_questions import count
+from dynamo_core.store import Assertion, Batch, Book, BookWriter, File, Tally, digest_of, encode_trials
+
+from .ledger import Ledger, Snapshot, StaleError, check_days, read_snapshot
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """What importing a file would do to the event as it is at `revision`."""
+
+    revision: int
+    reading: Reading
+    reconciliation: Reconciliation | None
+    """None until the file itself can be read."""
+    problems: tuple[Problem, ...]
+    notes: tuple[Problem, ...]
+    questions: tuple[Question, ...]
+    """All that arose, answered or not."""
+    ready: bool
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What importing a file did. A file with nothing to store has no `batch`."""
+
+    file_name: str
+    batch: int | None
+    revision: int
+    new: int
+    changed: int
+    repeated: int
+    removed: int
+    notes: tuple[Problem, ...]
+
+    @property
+    def summary(self) -> str:
+        if self.batch is None:
+            why = f"the event already has its {count(self.repeated, 'trial')}" if self.repeated else "it has no trials"
+            return f"Nothing was imported from {self.file_name}: {why}."
+        rest = {"corrected": self.changed, "removed": self.removed, "already stored": self.repeated}
+        told = "".join(f", {number:,} {effect}" for effect, number in rest.items() if number)
+        return f"Imported {self.file_name} as upload {self.batch}: {count(self.new, 'new trial')}{told}."
+
+
+def preview(ledger: Ledger, event_id: str, upload: Upload, answers: Answers) -> Preview:
+    now = ledger.snapshot(event_id)
+    reading = read_upload(now.event, upload, answers)
+    return _preview(now, ledger.batches(event_id, now.revision), upload, reading, answers)
+
+
+def import_uploads(
+    ledger: Ledger,
+    event_id: str,
+    uploads: Sequence[Upload],
+    answers: Answers,
+    author: str,
+    expected_revision: int | None = None,
+) -> list[Receipt]:
+    """Import the files in turn: all land, or none. Raises `IntakeError` on a problem or an open question.
+
+    `expected_revision` is that of the preview that the user confirmed. If the event has moved on, a file goes in only
+    if it does just what it would have done then, or nothing; otherwise this raises `StaleError`.
+    """
+    # Files are read before the lock is taken, so that a slow one holds nobody up.
+    start = ledger.snapshot(event_id)
+    readings = [read_upload(start.event, upload, answers) for upload in uploads]
+    previewed = None if expected_revision is None else ledger.snapshot(event_id, expected_revision)
+    receipts: list[Receipt] = []
+    with ledger.store.writing(event_id, author) as book:
+        if previewed and previewed.revision == book.revision:
+            previewed = None
+        for upload, reading in zip(uploads, readings, strict=True):
+            now = start if start.revision == book.revision else read_snapshot(book)
+            if now.toml != start.toml:
+                reading = read_upload(now.event, upload, answers)
+            found = _preview(now, book.batches(), upload, reading, answers)
+            if previewed:
+                previewed = _check_still_as_previewed(book, previewed, upload, found, answers)
+            _check_spares(upload, found, now, receipts)
+            receipts.append(_store(book, now, upload, found, answers))
+    return receipts
+
+
+def _preview(now: Snapshot, batches: Sequence[Batch], upload: Upload, reading: Reading, answers: Answers) -> Preview:
+    if not reading.ready:
+        return Preview(now.revision, reading, None, reading.problems, reading.notes, reading.questions, False)
+    digest, days = digest_of(upload.content), tuple(days_of(reading.trials))
+    seen = any(batch.digest == digest and batch.days == days and not batch.withdrawn for batch in batches)
+    outcome = reconcile(now.event, now.trials, reading.trials, answers, seen=seen)
+    problems, notes = [*reading.problems, *outcome.problems], [*reading.notes]
+    notes += [Problem(note, "") for note in outcome.notes]
+    for day in days_of(reading.trials.loc[list(outcome.new)]):
+        if day in now.closed:
+            notes.append(Problem(f"The file adds trials to {day_label(day)}, which is closed.", "They still count."))
+    try:
+        check_days(now.event, outcome.merged, now.closed)
+    except DynamoError as error:
+        problems.append(Problem(str(error), ""))
+    questions, ready = (*reading.questions, *outcome.questions), outcome.ready and not problems
+    return Preview(now.revision, reading, outcome, tuple(problems), tuple(notes), questions, ready)
+
+
+def _check_still_as_previewed(book: Book, then: Snapshot, upload: Upload, found: Preview, answers: Answers) -> Snapshot:
+    """Refuse a file whose effect has changed. Returns `then` as this file would have left it, for the next file."""
+    shown = _preview(then, replace(book, revision=then.revision).batches(), upload, found.reading, answers)
+    promised, outcome = shown.reconciliation, found.reconciliation
+    if promised is None or outcome is None:
+        return then
+    # A blanket answer must not settle a question that the user never saw, or saw with other numbers.
+    asked = all(question in shown.questions for question in found.questions)
+    if not asked or (outcome.alters and _effect(promised) != _effect(outcome)):
+        raise StaleError(
+            f"The event has changed since the preview, and {upload.name} would now do something else. "
+            "Nothing was imported. Check the new preview, then confirm again."
+        )
+    return replace(then, trials=promised.merged)
+
+
+def _effect(outcome: Reconciliation) -> object:
+    return outcome.new, outcome.changed, sorted(encode_trials(outcome.removed))
+
+
+def _check_spares(upload: Upload, found: Preview, now: Snapshot, earlier: Sequence[Receipt]) -> None:
+    """One answer covers every file of an import, so "replace" would let an afternoon's file wipe out the morning's."""
+    if not found.reconciliation or not found.ready:
+        return
+    hit = {now.batch_numbers[position] for position in found.reconciliation.removed.index}
+    if victim := next((receipt for receipt in earlier if receipt.batch in hit), None):
+        fault = f"It would replace trials that {victim.file_name} brings in the same import. Nothing was imported."
+        raise IntakeError(upload.name, [Problem(fault, "Import the files one at a time, or join them into one.")])
+
+
+def _store(book: BookWriter, now: Snapshot, upload: Upload, found: Preview, answers: Answers) -> Receipt:
+    outcome = found.reconciliation
+    if outcome is None or not found.ready:
+        unanswered = [question for question in found.questions if question.answer(answers) is None]
+        raise IntakeError(upload.name, found.problems, unanswered)
+    tally = Tally(len(outcome.new), len(outcome.changed), len(outcome.repeated), len(outcome.removed))
+    number = None
+    if outcome.alters:
+        number = book.add_batch(
+            File(upload.name, upload.content),
+            _assertions(now.keys, book.next_trial(), outcome),
+            tally,
+            days=days_of(found.reading.trials),
+            columns=[name for name in outcome.merged if name in found.reading.trials],
+            answers=answers,
+        )
+    return Receipt(upload.name, number, book.revision, notes=found.notes, **asdict(tally))
+
+
+def _assertions(known: Sequence[int], first_new: int, outcome: Reconciliation) -> list[Assertion]:
+    removed = {known[position] for position in outcome.removed.index}
+    keys = [*(key for key in known if key not in removed), *range(first_new, first_new + len(outcome.new))]
+    cells = encode_trials(outcome.merged.iloc[list(outcome.vouched)])
+    vouched = zip(outcome.vouched.items(), cells, strict=True)
+    return [
+        *(Assertion(keys[position], text, row) for (position, row), text in vouched),
+        *(Assertion(key, None) for key in removed),
+    ]

@@ -1,0 +1,53 @@
+"""Trials and plans as JSON text, which holds every float exactly and reads the same on every database."""
+
+import json
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import Any
+
+import pandas as pd
+
+from dynamo_core.event import DAY, Day, Event, Plan, Trials, no_trials
+
+_encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, sort_keys=True).encode
+
+
+def day_to_json(day: Day | None) -> int | str | None:
+    return day.isoformat() if isinstance(day, date) else None if day is None else int(day)
+
+
+def day_from_json(day: int | str) -> Day:
+    return date.fromisoformat(day) if isinstance(day, str) else day
+
+
+def encode_trials(trials: Trials) -> list[str]:
+    """One text for each trial, blanks left out. Equal trials give equal text."""
+    columns = _columns(trials)
+    rows = (zip(columns, row, strict=True) for row in zip(*columns.values(), strict=True))
+    return [_encode({name: cell for name, cell in row if cell is not None}) for row in rows]
+
+
+def decode_trials(event: Event, cells: Iterable[str], columns: Sequence[str] = ()) -> Trials:
+    """The event's own columns, then `columns` in their order, then any others."""
+    rows = json.loads(f"[{','.join(cells)}]")
+    names = dict.fromkeys([*no_trials(event), *columns, *sorted(set().union(*rows))])
+    return _table(event, {name: [row.get(name) for row in rows] for name in names})
+
+
+def encode_plan(plan: Plan) -> str:
+    return _encode(list(_columns(plan).items()))
+
+
+def decode_plan(event: Event, text: str) -> Plan:
+    return _table(event, dict(json.loads(text)))
+
+
+def _columns(table: pd.DataFrame) -> dict[str, list[Any]]:
+    columns = {name: table[name].to_numpy(dtype=object, na_value=None).tolist() for name in table}
+    return columns | {DAY: [day_to_json(day) for day in columns[DAY]]}
+
+
+def _table(event: Event, columns: dict[str, list[Any]]) -> pd.DataFrame:
+    kinds = no_trials(event).dtypes
+    columns[DAY] = [None if day is None else day_from_json(day) for day in columns[DAY]]
+    return pd.DataFrame({name: pd.Series(cells, dtype=kinds.get(name, "str")) for name, cells in columns.items()})

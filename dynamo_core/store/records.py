@@ -1,0 +1,86 @@
+"""What the store takes and gives back."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import NamedTuple
+
+from dynamo_core.event import Day
+
+VALID = "valid"
+
+
+class Kind(StrEnum):
+    """The changes that an event can undergo."""
+
+    DEFINITION = "definition"
+    BATCH = "batch"
+    WITHDRAWAL = "withdrawal"
+    RESTORATION = "restoration"
+    DAY_CLOSED = "day closed"
+    DAY_REOPENED = "day reopened"
+
+
+class File(NamedTuple):
+    name: str
+    content: bytes
+
+
+class Assertion(NamedTuple):
+    """A batch's word on one trial: it has these cells or, with None, it is removed."""
+
+    trial: int
+    cells: str | None
+    row: int | None = None
+    """The row of the batch's file that says so."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One change to an event, which brought it to `revision`."""
+
+    revision: int
+    kind: Kind
+    author: str
+    time: datetime
+    reason: str
+    batch: int | None
+    day: Day | None
+
+
+@dataclass(frozen=True)
+class Tally:
+    """What a file did to an event's trials."""
+
+    new: int = 0
+    changed: int = 0
+    repeated: int = 0
+    removed: int = 0
+
+
+@dataclass(frozen=True)
+class Batch:
+    """One stored upload. The counts are as they were when it landed."""
+
+    number: int
+    revision: int
+    file_name: str
+    digest: str
+    author: str
+    time: datetime
+    days: tuple[Day, ...]
+    columns: tuple[str, ...]
+    new: int
+    changed: int
+    repeated: int
+    removed: int
+    withdrawn: bool
+
+
+@dataclass(frozen=True)
+class StoredAssessment:
+    text: str
+    revision: int
+    seed: int
+    program_version: str
+    time: datetime
