@@ -1,6 +1,7 @@
 """A day as people write it: a number, or a date in one of the usual spellings."""
 
 import re
+import unicodedata
 from datetime import date
 
 from dynamo_core.errors import DynamoError
@@ -15,6 +16,7 @@ HOW_TO_WRITE = "Write a day number such as 3, or a date such as 2026-03-25."
 _NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:cut]: month for month, name in enumerate(_NAMES.split(), start=1) for cut in (3, 4, None)}
 _NUMBER = re.compile(r"(?:(?:test day|day|d)[ _#-]*)?([0-9]{1,4})(?:[.,]0{1,2})?")
+_EXPONENT = re.compile(r"[0-9](?:\.[0-9]*)?e\+?0*[0-3]")
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _TIME = re.compile(
     r"(?:t|,? (?:at )?)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]\.?m\.?)? ?(?:z|utc|gmt)?(?:[+-][\d:]+)?$"
@@ -23,9 +25,11 @@ _TIME = re.compile(
 
 def readings(cell: Cell) -> dict[str, Day]:
     """The day that a cell gives under each order of day and month that makes sense of it."""
-    text = " ".join(as_text(cell)[:80].casefold().replace("–", "-").split())
+    text = " ".join(unicodedata.normalize("NFKC", as_text(cell)[:80]).casefold().replace("–", "-").split())
     if number := _NUMBER.fullmatch(text):
         return dict.fromkeys(ORDERS, int(number[1]))
+    if _EXPONENT.fullmatch(text):
+        return readings(float(text))
     return {order: day for order, parts in _candidates(_parts(text)).items() if (day := _date(*parts))}
 
 

@@ -4,19 +4,23 @@ import re
 from datetime import date
 from typing import Any
 
-from dynamo_core.event import Day, day_label
+from dynamo_core.event import DAY, Day, day_label
 
 from .dates import DMY, HOW_TO_WRITE, MDY, ORDERS, either, is_ambiguous, readings
 from .findings import Problem
 from .report import Report
 from .sheet import Cell, as_text, quoted
-from .table import Column
+from .table import Column, Table
 
+_STORED_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _SHORT_YEAR = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d\d(?!\d)")
 
 
-def read_days(column: Column, report: Report, given: Day | None = None) -> Any:
+def read_days(table: Table, report: Report, given: Day | None = None) -> Any:
     """Each row's day. `given` fills the blanks, and must agree with the rest."""
+    column = table.column(DAY)
+    if table.header.sheet.separator is None:
+        _check_half_converted(column, report)
     found = [readings(value) for value in column.values]
     unread = [value != "" and not days for value, days in zip(column.values, found, strict=True)]
     column.flag(report.problems, unread, lambda code: _not_a_day(column.values[code]))
@@ -91,6 +95,16 @@ def _check_one_kind(column: Column, days: list[Day | None], report: Report) -> N
             dated if few_dates else numbered,
             lambda code: (f"{quoted(column.values[code])} {fault}", "Use one or the other throughout."),
         )
+
+
+def _check_half_converted(column: Column, report: Report) -> None:
+    """Excel set to one order turns the other's 03/04 into the wrong date, and leaves its 25/03 as text."""
+    texts = [as_text(value) for value in column.values]
+    stored = [day for text in texts if _STORED_DATE.match(text) and isinstance(day := readings(text).get(DMY), date)]
+    swappable = [day for day in stored if day.day != day.month]
+    if swappable and all(day.day <= 12 for day in stored) and any(len(readings(text)) == 1 for text in texts):
+        fault = f"Only some dates are text, so Excel may have swapped day and month in {day_label(swappable[0])}."
+        report.problems.add(Problem(fault, "Check them, and enter all as dates.", column=column.heading))
 
 
 def _note_short_year(column: Column, days: list[Day | None], report: Report) -> None:

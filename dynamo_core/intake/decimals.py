@@ -24,7 +24,7 @@ Floats: TypeAlias = NDArray[np.float64]
 POINT, COMMA = "point", "comma"
 MINUS_SIGNS = str.maketrans("−–‐‑‒－", "------")
 
-_MARKS = MINUS_SIGNS | str.maketrans("\xa0\u202f\u2009'’", "     ")
+_MARKS = MINUS_SIGNS | str.maketrans("０１２３４５６７８９．，＋\xa0\u202f\u2009'’", "0123456789.,+     ")
 _DECIMAL = re.compile(r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?")
 _GROUPED = re.compile(r"([+-]?[1-9][0-9]{0,2}([., ])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)([.,])([0-9]*))?")
 

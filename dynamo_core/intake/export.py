@@ -1,7 +1,6 @@
 """Tables written as CSV that a spreadsheet opens safely and that reads back unchanged."""
 
-import csv
-import io
+import re
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,8 @@ import pandas as pd
 from dynamo_core.event import DAY, TRIAL, Event, Trials
 
 from .sheet import as_text, guard
+
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
 def template_csv(event: Event, rows: pd.DataFrame | None = None) -> str:
@@ -20,14 +21,18 @@ def template_csv(event: Event, rows: pd.DataFrame | None = None) -> str:
 
 def trials_csv(trials: Trials) -> str:
     """Numbers keep every digit. Text that a spreadsheet would run as a formula gets an apostrophe before it."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(guard(str(name)) for name in trials.columns)
-    writer.writerows(zip(*(_written(column) for _, column in trials.items()), strict=True))
-    return text.getvalue()
+    rows = zip(*(_written(column) for _, column in trials.items()), strict=True)
+    return "\n".join(map(",".join, [tuple(map(_cell, trials.columns)), *rows])) + "\n"
 
 
 def _written(column: pd.Series) -> Any:
     codes, values = pd.factorize(column)
-    cells = [as_text(float(value)) if isinstance(value, float) else guard(str(value)) for value in values.tolist()]
-    return np.array([*cells, ""], dtype=object)[codes]
+    return np.array([*map(_cell, values.tolist()), ""], dtype=object)[codes]
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return as_text(float(value))
+    # Python 3.11's csv.writer leaves a bare carriage return unquoted, which splits the row.
+    text = guard(str(value))
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

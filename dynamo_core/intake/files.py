@@ -35,6 +35,8 @@ def open_upload(path: FilePath) -> Upload:
 
 def decode(content: bytes) -> str | None:
     """The text that bytes hold, or None if they are not text."""
-    match = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    matches = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
+    # Not best(), which takes a short UTF-8 file with one '−' or '€' for cp1252.
+    match = max(matches, key=lambda match: match.multi_byte_usage, default=None)
     text = None if match is None else str(match).lstrip("\ufeff")
     return None if text is None or "\0" in text else text

@@ -35,7 +35,7 @@ def _plan(event: Event, table: Table, report: Report) -> Plan | None:
         report.problems.add(problem)
     report.problems.add_each(table.rows[table.blank(DAY)], lambda row: Problem(*BLANK_CELL, row, DAY))
 
-    days = pd.Series(read_days(table.column(DAY), report), dtype=object)
+    days = pd.Series(read_days(table, report), dtype=object)
     if days.nunique() > MAX_PLAN_DAYS:
         report.problems.add(Problem(f"It plans more than the limit of {MAX_PLAN_DAYS} days.", "Shorten it."))
     planned = [name for name, factor in event.factors.items() if factor.controllable and name in table.known]

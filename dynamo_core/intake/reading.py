@@ -97,7 +97,7 @@ def _days(event: Event, table: Table, report: Report) -> Any:
     undated = table.blank(DAY) if DAY in table.known else np.ones(len(table.rows), dtype=bool)
     if undated.any() and not report.answers.get("day", "").strip():
         _report_undated(event, table, undated, report)
-    return read_days(table.column(DAY), report, given) if DAY in table.known else np.full(len(table.rows), given)
+    return read_days(table, report, given) if DAY in table.known else np.full(len(table.rows), given)
 
 
 def _report_undated(event: Event, table: Table, undated: Any, report: Report) -> None:

@@ -6,7 +6,7 @@ often it occurs.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
 from typing import TypeAlias
@@ -25,6 +25,7 @@ Mask: TypeAlias = NDArray[np.bool_]
 BLANK = 0
 
 _FORMULA = re.compile(r"['\s]*[=+\-@]")
+_NUMERIC = re.compile(r"[-+−<>≤≥=\s]*[.,]?[0-9][0-9.,eE+\-\s]*")
 _INVISIBLE = " \u200b\ufeff\x1a"
 
 
@@ -32,6 +33,7 @@ _INVISIBLE = " \u200b\ufeff\x1a"
 class Sheet:
     name: str
     values: Sequence[Cell]
+    untidied: Sequence[Cell]
     grid: NDArray[np.int32]
     """Each cell's place in `values`. A spreadsheet shows `grid[0]` as row 1."""
     lengths: Indices
@@ -41,6 +43,14 @@ class Sheet:
 
     def row(self, index: int) -> list[str]:
         return [as_text(self.values[code]) for code in self.grid[index].tolist()]
+
+    def where(self, rows: Indices, place: int | Indices, test: Callable[[Cell], bool]) -> Mask:
+        """Which rows pass a test of their cell at a place."""
+        codes = self.grid[rows, place]
+        passes = np.zeros(len(self.values), dtype=bool)
+        distinct = np.flatnonzero(np.bincount(codes))
+        passes[distinct] = [test(self.values[code]) for code in distinct.tolist()]
+        return np.asarray(passes[codes])
 
 
 def sheet_of(name: str, rows: Iterable[Sequence[Cell]], separator: str | None = None) -> Sheet:
@@ -53,7 +63,7 @@ def sheet_of(name: str, rows: Iterable[Sequence[Cell]], separator: str | None = 
     written = np.array(lengths, dtype=np.intp)
     grid = np.full((len(written), written.max(initial=1)), BLANK, dtype=np.int32)
     grid[np.arange(grid.shape[1]) < written[:, None]] = cells
-    return Sheet(name, values, grid, written, separator)
+    return Sheet(name, values, list(codes), grid, written, separator)
 
 
 def _measured(rows: Iterable[Sequence[Cell]], lengths: list[int]) -> Iterator[Sequence[Cell]]:
@@ -80,6 +90,11 @@ def tidy(text: str) -> str:
 def as_text(cell: Cell) -> str:
     """A cell as text, with every digit of a number and no `.0` on a whole one."""
     return cell if isinstance(cell, str) else repr(cell).removesuffix(".0")
+
+
+def is_numeric(cell: Cell) -> bool:
+    """Whether a cell is meant as a number, readable or not."""
+    return not isinstance(cell, str) or _NUMERIC.fullmatch(cell) is not None
 
 
 def quoted(cell: Cell) -> str:
