@@ -1,5 +1,6 @@
 """What a test event is: factors, outcomes, requirements, decisions, costs, plans and the table of its trials."""
 
+from .checks import CONTINUE
 from .days import Day, day_label, day_numbers, day_order, days_of, trials_until
 from .definition import Costs, Decision, Event, Factor, Outcome, Requirement, Utility
 from .plan import Plan, PlanDay, day_cost, remaining_days
@@ -7,6 +8,7 @@ from .toml import EventError, parse_event
 from .trials import DAY, TRIAL, Trials, checked_trials, in_case, no_trials
 
 __all__ = [
+    "CONTINUE",
     "DAY",
     "TRIAL",
     "Costs",

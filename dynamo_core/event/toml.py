@@ -29,6 +29,8 @@ _WORDING = {
     "tuple_type": "Must be a list in square brackets.",
     "dict_type": "Must be a table of keys and values.",
     "model_type": "Must be a table of keys and values.",
+    "string_too_short": "Cannot be empty.",
+    "string_too_long": "Takes at most {max_length} characters.",
     "too_short": "Needs at least {min_length}.",
     "too_long": "Takes at most {max_length}.",
     "value_error": "{error}",

@@ -1,0 +1,77 @@
+"""An assessment as plain data: what `--json` prints, the store keeps and the figures draw."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Result(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+class Spread(Result):
+    """A belief about an OE. `low` and `high` are its 10% and 90% quantiles."""
+
+    mean: float
+    sd: float
+    low: float
+    high: float
+
+
+class CaseResult(Result):
+    oe: Spread
+    probability_met: float
+    trials: int
+    """How many were run at the case's levels."""
+    untested: list[str]
+    """The case's conditions that lie outside all those tested, in words."""
+
+    @property
+    def probably_fails(self) -> bool:
+        return self.probability_met < 0.5
+
+
+class Estimate(Result):
+    value: float
+    se: float
+
+
+class PlanResult(Result):
+    next_day_cost: float
+    days_left: int
+    one_day: Estimate
+    whole_plan: Estimate
+    sequential: Estimate
+
+
+class Status(Result):
+    """The part of an assessment that needs no look-ahead."""
+
+    trials: int
+    outcomes: dict[str, Any]
+    cases: dict[str, CaseResult]
+    oe: Spread
+
+    @property
+    def failing_cases(self) -> list[str]:
+        return [name for name, case in self.cases.items() if case.probably_fails]
+
+
+class Assessment(Status):
+    decisions: dict[str, float]
+    best_decision: str
+    """The best terminal decision, whatever the recommendation."""
+    break_even_oe: float | None
+    """The OE, if every case had it for certain, at which the decision best for a good system starts to pay."""
+    perfect_information: float
+    plans: dict[str, PlanResult]
+    recommendation: str
+    runner_up: str
+    margin: Estimate
+    close_call: bool
+    continue_priced: bool
+    seed: int
+
+    @property
+    def best_plan(self) -> str | None:
+        return max(self.plans, key=lambda name: self.plans[name].sequential.value, default=None)

@@ -1,0 +1,105 @@
+"""From the cases' OE to merit: the number in [0, 1] that says how far a system is the one that was asked for."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from dynamo_core.event import Event
+from dynamo_core.knowledge import Array, Margins
+
+PARTS = 3  # normal curves that stand in for a smooth score in forecasts
+
+
+@dataclass(frozen=True)
+class Merit:
+    """An event's scoring. Arrays have the cases on their first axis."""
+
+    event: Event
+
+    @cached_property
+    def required(self) -> Array:
+        return np.array([case.probability for case in self.event.requirements])
+
+    @cached_property
+    def weights(self) -> Array:
+        weights = np.array([case.weight for case in self.event.requirements])
+        return np.asarray(weights / weights.sum())
+
+    def event_oe(self, oe: Array) -> Array:
+        return _weighted(self.weights, oe)
+
+    def met(self, oe: Array) -> Array:
+        return oe >= _along(self.required, oe)
+
+    def scores(self, oe: Array) -> Array:
+        match self.event.utility.shape:
+            case "linear":
+                return oe
+            case "quadratic":
+                return np.square(oe)
+            case "cubic":
+                return np.asarray(np.square(oe) * (3 - 2 * oe))
+            case "step":
+                return self.met(oe).astype(oe.dtype)
+            case "soft":
+                return np.asarray(ndtr((oe - _along(self.required, oe)) / _along(self._softness, oe)))
+
+    def roll_up(self, scores: Array) -> Array:
+        """Merit, on a first axis with one entry for each state that a decision can leave the system in."""
+        gates = self._gates
+        if not gates.any():
+            return _weighted(self.weights, scores)[None]
+        merit = scores[gates].prod(axis=0)
+        if not gates.all():
+            merit *= _weighted(self.weights[~gates] / self.weights[~gates].sum(), scores[~gates])
+        return np.asarray(merit[None])
+
+    def of(self, oe: Array) -> Array:
+        return self.roll_up(self.scores(oe))
+
+    def expected_scores(self, margins: Margins) -> Array:
+        """Each case's expected score under a normal belief about Φ⁻¹(OE), to about a hundredth."""
+        floor, height, centres, spreads = self._as_normal_curves
+        mean, variance = margins.mean.astype(np.float32), np.square(margins.sd).astype(np.float32)
+        total = np.zeros_like(mean)
+        for centre, spread in zip(centres, spreads, strict=True):
+            z = (mean - centre) / np.sqrt(variance + spread)
+            total += np.tanh(z * (0.79788 + 0.035677 * np.minimum(z * z, 100)))  # 2Φ(z) − 1, several times quicker
+        return np.asarray(floor + height * (0.5 + total / (2 * len(centres))))
+
+    @cached_property
+    def _gates(self) -> Array:
+        """The cases whose scores multiply."""
+        return np.array([case.mandatory or self.event.utility.roll_up == "all" for case in self.event.requirements])
+
+    @cached_property
+    def _softness(self) -> Array:
+        stated = self.event.utility.softness
+        return np.array([max(stated or min(required, 1 - required) / 4, 1e-12) for required in self.required])
+
+    @cached_property
+    def _as_normal_curves(self) -> tuple[Array, Array, Array, Array]:
+        """A score rises with z = Φ⁻¹(OE) like a distribution function. Match a normal one to each third of the rise."""
+        cases = len(self.required)
+        if self.event.utility.shape == "step":
+            floor, height = np.zeros((cases, 1)), np.ones((cases, 1))
+            steps = ndtri(self.required)[None, :, None]
+        else:
+            z = np.linspace(-7, 7, 701)
+            curves = self.scores(np.broadcast_to(ndtr(z), (cases, len(z))))
+            floor, height = curves[:, :1], curves[:, -1:] - curves[:, :1]
+            levels = floor + height * (np.arange(32 * PARTS) + 0.5) / (32 * PARTS)
+            steps = np.array([np.interp(level, curve, z) for level, curve in zip(levels, curves, strict=True)])
+            steps = steps.reshape(cases, PARTS, -1).swapaxes(0, 1)
+        centres, spreads = steps.mean(axis=-1, keepdims=True), steps.var(axis=-1, keepdims=True) + 1e-12
+        return floor.astype("f4"), height.astype("f4"), centres.astype("f4"), spreads.astype("f4")
+
+
+def _along(per_case: Array, like: Array) -> Array:
+    return per_case.astype(like.dtype).reshape(-1, *[1] * (like.ndim - 1))
+
+
+def _weighted(weights: Array, values: Array) -> Array:
+    return np.asarray(weights.astype(values.dtype) @ values.reshape(len(values), -1)).reshape(values.shape[1:])

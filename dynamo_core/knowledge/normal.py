@@ -1,0 +1,159 @@
+"""Bayesian linear regression for `normal` and `lognormal` outcomes: the paper's NNIG model (section IV).
+
+    y | c, σ ~ Normal(x·c, σ²),    c | σ ~ Normal(μ, σ²V),    σ² ~ InvGamma(α/2, β/2)
+
+The paper's updates (18) and (19) are exact on paper, but (19) finds β as a small difference of large sums. Here the
+trials are kept as a triangular factor of [X y] and the prior is stacked under it, so that one QR decomposition gives
+μ, a square root of V, and β as a sum of squares.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from scipy import linalg
+from scipy.special import stdtrit
+
+from dynamo_core.event import Event, Outcome, Trials
+from dynamo_core.event.terms import coefficients_of
+
+from .design import Coded, Design, coded, coded_case, completed
+from .normal_futures import NormalFutures, Posterior, parameter_draws
+from .profile import Bound, Profile
+from .protocol import Array
+
+BLOCK = 4096  # rows a QR step, so that memory does not grow with the trials
+
+
+class StudentT(NamedTuple):
+    """Equation (20), trial by trial: y, or ln y, is `location` + `scale` · t with `dof` degrees of freedom."""
+
+    location: Array
+    scale: Array
+    dof: float
+
+
+@dataclass(frozen=True)
+class NormalKnowledge:
+    design: Design
+    triangle: Array
+    """R with RᵀR = [X y]ᵀ[X y]: all that the trials have to say."""
+    trials: int = 0
+
+    @classmethod
+    def from_prior(cls, event: Event, outcome: str) -> Self:
+        design = Design(event, outcome)
+        return cls(design, np.zeros((design.width + 1, design.width + 1)))
+
+    def update(self, trials: Trials) -> Self:
+        conditions = coded(self.design.event, trials)
+        y = self._scaled(trials[self.design.outcome].to_numpy(dtype=float))
+        triangle = self.triangle
+        for start in range(0, len(y), BLOCK):
+            rows = slice(start, start + BLOCK)
+            x = self.design.matrix({name: values[rows] for name, values in conditions.items()}, y[rows].shape)
+            triangle = _triangular(np.vstack([triangle, np.column_stack([x, y[rows]])]))
+        return replace(self, triangle=triangle, trials=self.trials + len(y))
+
+    @cached_property
+    def posterior(self) -> Posterior:
+        prior, width = self._outcome.prior, self.design.width
+        coefficients = coefficients_of(self.design.event, self.design.outcome)
+        sharpness = prior.sigma / np.array([coefficient.prior_sd(prior) for coefficient in coefficients])
+        guess = np.array([coefficient.prior_mean(prior) for coefficient in coefficients])
+
+        evidence, order = _without_rounding_noise(self.triangle)
+        belief = np.column_stack([np.diag(sharpness[order]), (sharpness * guess)[order]])
+        joint = _triangular(np.vstack([evidence, belief]))
+        root, mean = np.empty((width, width)), np.empty(width)
+        root[order] = linalg.solve_triangular(joint[:width, :width], np.eye(width))
+        mean[order] = linalg.solve_triangular(joint[:width, :width], joint[:width, width])
+        scatter = prior.sigma_weight * prior.sigma**2 + joint[width, width] ** 2
+        return Posterior(mean, _canonical(root), prior.sigma_weight + self.trials, float(scatter))
+
+    def summary(self) -> dict[str, dict[str, Any]]:
+        mean, root, dof, scatter = self.posterior
+        sds = np.sqrt(scatter / (dof - 2) * np.square(root).sum(axis=1)).tolist() if dof > 2 else [None] * len(mean)
+        names = [coefficient.name for coefficient in coefficients_of(self.design.event, self.design.outcome)]
+        coefficients = {name: {"mean": m, "sd": sd} for name, m, sd in zip(names, mean.tolist(), sds, strict=True)}
+        return {self.design.outcome: {"coefficients": coefficients, "sigma": (scatter / dof) ** 0.5, "dof": dof}}
+
+    def predictive(self, conditions: pd.DataFrame) -> StudentT:
+        """The distribution of the next trial at each row's conditions."""
+        return self._predictive(coded(self.design.event, conditions), len(conditions))
+
+    def predict(self, case: int, count: int, rng: np.random.Generator) -> Array:
+        event = self.design.event
+        fixed = coded_case(event, event.requirements[case])
+        location, scale, dof = self._predictive(completed(event, fixed, (count,), rng), count)
+        y = location + scale * stdtrit(dof, (np.arange(count) + 0.5) / count).clip(-1e30, 1e30)
+        return np.asarray(np.exp(y.clip(-200, 200)) if self._outcome.positive else y)
+
+    @property
+    def draw_width(self) -> int:
+        return 1 + self.design.width
+
+    @property
+    def draw_cost(self) -> float:
+        return self._profile.cost + self.draw_width
+
+    def futures(self, count: int) -> NormalFutures:
+        return NormalFutures.copies(self.design, self._profile, self._oriented, count)
+
+    @property
+    def _outcome(self) -> Outcome:
+        return self.design.event.outcomes[self.design.outcome]
+
+    @cached_property
+    def _bounds(self) -> list[Bound]:
+        event = self.design.event
+        return [
+            Bound(
+                coded_case(event, case),
+                float(self._scaled(np.array(case.threshold))),
+                1.0 if case.at_least is None else -1.0,
+            )
+            for case in event.requirements
+        ]
+
+    @property
+    def _oriented(self) -> Posterior:
+        """The root's sign is free. Tying it to the requirement's makes a mirrored event draw the same futures."""
+        return self.posterior._replace(root=self.posterior.root * self._bounds[0].sign)
+
+    @cached_property
+    def _profile(self) -> Profile:
+        normals = np.random.default_rng(0).standard_normal((64, self.draw_width))
+        return Profile.fitted(self.design, self._bounds, parameter_draws(self._oriented, normals))
+
+    def _predictive(self, conditions: Coded, count: int) -> StudentT:
+        mean, root, dof, scatter = self.posterior
+        x = self.design.matrix(conditions, (count,))
+        return StudentT(x @ mean, np.sqrt(scatter / dof * (1 + np.square(x @ root).sum(axis=1))), dof)
+
+    def _scaled(self, values: Array) -> Array:
+        return np.log(values) if self._outcome.positive else values
+
+
+def _triangular(matrix: Array) -> Array:
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
+def _without_rounding_noise(triangle: Array) -> tuple[Array, Array]:
+    """The factor with pivoted columns, and exact zeros where the trials say nothing; and the columns' order.
+
+    A column for every level makes X rank-deficient. Under a nearly flat prior, rounding noise left in those
+    directions would pass for evidence.
+    """
+    rotation, factor, order = linalg.qr(triangle[:, :-1], pivoting=True)
+    pivots = np.abs(factor.diagonal())
+    factor[np.count_nonzero(pivots > 1e-13 * pivots[0]) :] = 0
+    return np.column_stack([factor, rotation.T @ triangle[:, -1]]), order
+
+
+def _canonical(root: Array) -> Array:
+    """The one lower-triangular root with a positive diagonal, so that pivoting cannot change which draws are made."""
+    lower = _triangular(root.T).T
+    return np.asarray(lower * np.where(lower.diagonal() < 0, -1, 1))

@@ -1,0 +1,177 @@
+"""How NNIG knowledge could change over further days, without simulating a single trial.
+
+With V = SSᵀ, let Q be the orthogonal factor of [I; XS]. Its first rows split as [Q₁ Q₂], and a day of n trials gives
+
+    S⁺ = SQ₁,    μ⁺ = μ + SQ₂ρ,    α⁺ = α + n,    β⁺ = β + |ρ|²,
+
+where ρ, the day's standardised surprises, points in a uniformly random direction, and β/β⁺ ~ Beta(α/2, n/2).
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import betaincinv, gammaincinv, ndtr, ndtri, stdtrit
+
+from .design import Design, coded, completed
+from .groups import Groups
+from .profile import Profile
+from .protocol import Array, Margins
+
+_GRID = np.linspace(-6, 6, 240)
+_TINY = 1e-40  # a prior worth almost no trials has quantiles past what a float holds
+
+
+class Posterior(NamedTuple):
+    """The paper's κ: μ, a square root of V, α and β."""
+
+    mean: Array
+    root: Array
+    dof: float
+    scatter: float
+
+
+@dataclass(frozen=True)
+class NormalFutures:
+    design: Design
+    profile: Profile
+    groups: Groups
+    root: Array  # (groups, coefficients, coefficients)
+    mean: Array  # (futures, coefficients)
+    dof: Array  # (futures,)
+    scatter: Array  # (futures,)
+
+    @classmethod
+    def copies(cls, design: Design, profile: Profile, posterior: Posterior, count: int) -> Self:
+        mean, root, dof, scatter = posterior
+        means = np.broadcast_to(mean, (count, len(mean)))
+        return cls(
+            design, profile, Groups(np.array([count])), root[None], means, *np.full((count, 2), [dof, scatter]).T
+        )
+
+    def __len__(self) -> int:
+        return len(self.mean)
+
+    def day_width(self, settings: pd.DataFrame) -> int:
+        # Past a few trials a coefficient, it pays to reduce the day to one row a coefficient.
+        return 1 + (len(settings) if len(settings) <= 3 * self.design.width else self.design.width)
+
+    def after(self, settings: pd.DataFrame, normals: Array, seed: int) -> Self:
+        rng, trials, width = np.random.default_rng(seed), len(settings), self.design.width
+        groups, root, shape = self.groups, self.root, (1, trials)
+        if any(name not in settings for name in self.design.factors):
+            groups, origins = groups.split()
+            root, shape = root[origins], (len(groups), trials)
+        x = self.design.matrix(completed(self.design.event, coded(self.design.event, settings), shape, rng), shape)
+        if normals.shape[1] <= trials:
+            x = _symmetric_root(x)
+
+        stacked = np.concatenate([np.broadcast_to(np.eye(width), root.shape), x @ root], axis=1)
+        rotation = np.linalg.qr(stacked, mode="complete").Q[:, :width]
+        rotation[..., :width] *= np.where(rotation.diagonal(axis1=1, axis2=2) < 0, -1, 1)[:, None]
+        root, gain = np.split(root @ rotation, [width], axis=-1)
+
+        focus = self.profile.moments[0][:, 1:].mean(axis=0) @ gain
+        focus[~focus.any(axis=1), 0] = 1
+        focus /= np.linalg.norm(focus, axis=1, keepdims=True)
+        surprises, scatter = self._surprises(trials, groups.spread(focus.T).T, normals, rng)
+        mean = self.mean + groups.times(gain, surprises)
+        return replace(self, groups=groups, root=root, mean=mean, dof=self.dof + trials, scatter=scatter)
+
+    def _surprises(self, trials: int, focus: Array, normals: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+        """ρ and β⁺. The part of ρ along `focus`, which moves the average case, and the length of the rest each get a
+        normal of their own: then what matters is nearly linear in the normals, and stratifying them pays."""
+        along = np.einsum("ij,ij->i", normals[:, 1:], focus)
+        across, scatter = normals[:, 1:] - along[:, None] * focus, self.scatter
+        if trials > 1:
+            length = np.einsum("ij,ij->i", across, across)
+            if unseen := trials - across.shape[1]:
+                length += rng.chisquare(unseen, len(self))
+            growth = scatter * _quantiles(lambda dof: _log_growth(dof, trials - 1), self.dof, normals[:, 0])
+            across *= np.sqrt(growth / length)[:, None]
+            scatter = scatter + growth
+        along *= np.sqrt(scatter) * _quantiles(_log_t_stretch, self.dof + (trials - 1), along)
+        return across + along[:, None] * focus, scatter + np.square(along)
+
+    def draw_oe(self, normals: Array) -> Array:
+        precision = np.sqrt(_quantiles(_log_chi_square, self.dof, normals[..., 0]) / self.scatter[:, None])
+        parameters = np.empty((normals.shape[-1], *precision.shape))
+        parameters[0] = precision
+        np.multiply(self.mean.T[..., None], precision, out=parameters[1:])
+        parameters[1:] += np.moveaxis(self.groups.times(self.root, normals[..., 1:].astype(float)), -1, 0)
+        return self.profile.oe(parameters.reshape(len(parameters), -1)).reshape(-1, *precision.shape)
+
+    def margins(self) -> Margins:
+        """The OE at the posterior's centre, and its spread by the delta method."""
+        rows, roots, root_of = self.profile.moments
+        centre = np.vstack([np.ones(len(self)), self.mean.T]) * np.sqrt(self.dof / self.scatter)
+        doubt = self.groups.spread(np.square(rows[:, 1:] @ self.root).sum(axis=-1).T)
+        margin = rows @ centre
+        if not roots.size:
+            return Margins(margin, np.sqrt(doubt + np.square(margin) / (2 * self.dof)))
+
+        # The free factors add to a trial's variance: by their slopes, and by the doubt about those slopes.
+        slopes = np.square(roots @ centre[1:]).sum(axis=1)
+        slope_doubt = self.groups.spread(np.square(roots[:, None] @ self.root).sum(axis=(-1, -2)))
+        variance = 1 + slopes + slope_doubt
+        wobble = (0.5 / self.dof + (slopes + slope_doubt / 2) * slope_doubt / roots.shape[1]) / np.square(variance)
+
+        exact = ndtri(self.profile.oe(centre).clip(1e-5, 1 - 1e-5)) * np.sqrt(1 + slopes)[root_of]
+        saturated = np.abs(exact) > 4.2 * np.sqrt(1 + slopes)[root_of]
+        mean = np.where(saturated & (np.abs(margin) > np.abs(exact)), margin, exact) / np.sqrt(variance)[root_of]
+        return Margins(mean, np.sqrt(doubt / variance[root_of] + np.square(mean) * wobble[root_of]))
+
+    def take(self, chosen: Array) -> Self:
+        groups, origins = self.groups.take(chosen)
+        kept = {name: getattr(self, name)[chosen] for name in ("mean", "dof", "scatter")}
+        return replace(self, groups=groups, root=self.root[origins], **kept)
+
+    def joined(self, others: Sequence[Self]) -> Self:
+        parts = [self, *others]
+        groups = Groups(np.concatenate([part.groups.sizes for part in parts]))
+        arrays = {n: np.concatenate([getattr(part, n) for part in parts]) for n in ("root", "mean", "dof", "scatter")}
+        return type(self)(self.design, self.profile, groups, **arrays)
+
+
+def parameter_draws(posterior: Posterior, normals: Array) -> Array:
+    """Columns (1/σ, c/σ), one for each row of normals."""
+    mean, root, dof, scatter = posterior
+    precision = np.sqrt(np.exp(np.interp(normals[:, 0], _GRID, _log_chi_square(dof))) / scatter)
+    return np.vstack([precision, np.outer(mean, precision) + root @ normals[:, 1:].T])
+
+
+def _symmetric_root(x: Array) -> Array:
+    """(XᵀX)^½, which unlike a triangular factor moves smoothly with X, so a normal means the same in every group."""
+    _, values, vectors = np.linalg.svd(np.linalg.qr(x, mode="r"))
+    return np.asarray((vectors.mT * values[:, None]) @ vectors)
+
+
+def _quantiles(table: Callable[[float], Array], dof: Array, normals: Array) -> Array:
+    """Turn each future's normals into a positive variable, by a table of its log quantiles: inverting is slow."""
+    logs = np.empty(normals.shape)
+    for value in np.unique(dof):
+        at = dof == value
+        logs[at] = np.interp(normals[at], _GRID, table(float(value)))
+    return np.exp(logs)
+
+
+@lru_cache(maxsize=1024)
+def _log_chi_square(dof: float) -> Array:
+    return np.asarray(np.log(np.maximum(2 * gammaincinv(dof / 2, ndtr(_GRID)), _TINY)))
+
+
+@lru_cache(maxsize=1024)
+def _log_growth(dof: float, trials: int) -> Array:
+    """ln((β⁺ − β) / β)"""
+    kept = betaincinv(dof / 2, trials / 2, ndtr(-_GRID))
+    return np.asarray(np.log(np.maximum(1 - kept, _TINY) / np.maximum(kept, _TINY)))
+
+
+@lru_cache(maxsize=1024)
+def _log_t_stretch(dof: float) -> Array:
+    """ln(t / (z√dof)), for Student's t and the normal z at the same quantile."""
+    z = -np.abs(_GRID)
+    return np.asarray(np.log(np.fmin(np.abs(stdtrit(dof, ndtr(z)) / z) / np.sqrt(dof), 1 / np.sqrt(_TINY))))

@@ -1,0 +1,72 @@
+"""What the decision layer asks of a model. It never asks which model it has.
+
+Randomness comes in as standard normals, so that the caller can stratify them without knowing what they drive.
+Arrays over cases have the cases on their first axis.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol, Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from dynamo_core.event import Trials
+
+Array: TypeAlias = NDArray[Any]
+
+
+class Margins(NamedTuple):
+    """A rough normal belief about Φ⁻¹(OE), as (cases, futures). It steers the stopping rule, and prices nothing."""
+
+    mean: Array
+    sd: Array
+
+
+class Futures(Protocol):
+    """Many states that knowledge could be in after some further days. An immutable value."""
+
+    def __len__(self) -> int: ...
+
+    def day_width(self, settings: pd.DataFrame) -> int:
+        """How many normals a future needs to run these trials."""
+
+    def after(self, settings: pd.DataFrame, normals: Array, seed: int) -> Self:
+        """Run the trials in every future. `normals` is (futures, day_width); `seed` draws all else."""
+
+    def margins(self) -> Margins: ...
+
+    def draw_oe(self, normals: Array) -> Array:
+        """Each case's OE for parameters drawn from each future's posterior.
+
+        `normals` is (futures, draws, draw_width), and the result is (cases, futures, draws).
+        """
+
+    def take(self, chosen: Array) -> Self:
+        """The futures at these increasing positions."""
+
+    def joined(self, others: Sequence[Self]) -> Self:
+        """These futures, followed by the others."""
+
+
+class Knowledge(Protocol):
+    """A posterior over the parameters of the system under test. An immutable value."""
+
+    @property
+    def draw_width(self) -> int:
+        """How many normals one draw of the parameters needs."""
+
+    @property
+    def draw_cost(self) -> float:
+        """Roughly how many evaluations of a normal distribution one draw's OE takes. It scales the caps on effort."""
+
+    def update(self, trials: Trials) -> Self: ...
+
+    def summary(self) -> dict[str, dict[str, Any]]:
+        """Each outcome's parameters, as they appear in an assessment."""
+
+    def predict(self, case: int, count: int, rng: np.random.Generator) -> Array:
+        """Outcomes that further trials in a case could give, in real units."""
+
+    def futures(self, count: int) -> Futures:
+        """This knowledge, `count` times over."""
