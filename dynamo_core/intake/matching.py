@@ -117,8 +117,9 @@ class Matching:
         return copies
 
     def _settle_copies(self, day: Day | None, pairs: Pairs) -> None:
-        renumbered = any(ids_conflict(row, trial) for row, trial in pairs.items())
-        if day is None and self.evidence is Evidence.FINE and len(pairs) > 1 and not renumbered:
+        same_ids = all(row.id is not None and row.id == trial.id for row, trial in pairs.items())
+        whole_file = len(pairs) == len(self._file_days[day]) and not any(map(ids_conflict, pairs, pairs.values()))
+        if day is None and self.evidence is Evidence.FINE and len(pairs) > 1 and (same_ids or whole_file):
             self.same |= self._take(pairs)
         elif (answer := self._ask(ask.copied(day, pairs), ask.SKIP)) == ask.ADD:
             self.restarting |= any(row.id is not None and row.id == trial.id for row, trial in pairs.items())
@@ -156,7 +157,8 @@ class Matching:
             # Beside a copy of another day, the remaining rows may be mended trials of that day.
             sources = {day, *self._copied_from.get(day, ())} if rows else {day}
             missing = [trial for source in sources for trial in stored.get(source, []) if trial in self.trials]
-            if pairs and not rows and (seen or not missing):
+            replacing = ask.same_day(day, len(pairs), len(rows), len(missing)).answer(self.answers) == ask.REPLACE
+            if pairs and not rows and (not missing or (seen and not replacing)):
                 sure = self.evidence is not Evidence.HIT_OR_MISS or len(self._file_days) > 1
                 self._settle_equal(day, pairs, sure)
             elif pairs or (rows and missing and any(row.id is None for row in (*rows, *missing))):
