@@ -66,7 +66,9 @@ class NormalKnowledge:
 
         evidence, order = _without_rounding_noise(self.triangle)
         belief = np.column_stack([np.diag(sharpness[order]), (sharpness * guess)[order]])
-        joint = _triangular(np.vstack([evidence, belief]))
+        # Rows that hold only residuals go last, or their rounding would swamp a nearly flat prior.
+        rank = np.count_nonzero(evidence.diagonal()[:width])
+        joint = _triangular(np.vstack([evidence[:rank], belief, evidence[rank:]]))
         root, mean = np.empty((width, width)), np.empty(width)
         root[order] = linalg.solve_triangular(joint[:width, :width], np.eye(width))
         mean[order] = linalg.solve_triangular(joint[:width, :width], joint[:width, width])
