@@ -73,6 +73,7 @@ class NormalFutures:
         rotation = np.linalg.qr(stacked, mode="complete").Q[:, :width]
         rotation[..., :width] *= np.where(rotation.diagonal(axis1=1, axis2=2) < 0, -1, 1)[:, None]
         root, gain = np.split(root @ rotation, [width], axis=-1)
+        gain = gain * np.sign(root[:, :1, :1])  # QR cancels the root's sign, which a mirrored event's futures rely on
 
         focus = self.profile.moments[0][:, 1:].mean(axis=0) @ gain
         focus[~focus.any(axis=1), 0] = 1
