@@ -1,6 +1,6 @@
 """What to do: OE, the utilities of the terminal decisions, and the value of testing on."""
 
-from .assessment import Assessment, CaseResult, Estimate, PlanResult, Spread, Status
+from .assessment import Assessment, CaseResult, Estimate, Evening, PlanResult, Spread, Status
 from .simulation import Simulation, assess
 
-__all__ = ["Assessment", "CaseResult", "Estimate", "PlanResult", "Simulation", "Spread", "Status", "assess"]
+__all__ = ["Assessment", "CaseResult", "Estimate", "Evening", "PlanResult", "Simulation", "Spread", "Status", "assess"]

@@ -1,8 +1,10 @@
 """An assessment as plain data: what `--json` prints, the store keeps and the figures draw."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
+
+from dynamo_core.event import Day
 
 
 class Result(BaseModel):
@@ -75,3 +77,10 @@ class Assessment(Status):
     @property
     def best_plan(self) -> str | None:
         return max(self.plans, key=lambda name: self.plans[name].sequential.value, default=None)
+
+
+class Evening(NamedTuple):
+    """An assessment as it stood after a day or, with no day, before the first."""
+
+    day: Day | None
+    assessment: Assessment

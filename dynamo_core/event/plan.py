@@ -53,7 +53,7 @@ def remaining_days(event: Event, plan: Plan, trials: Trials, closed: Collection[
         raise DynamoError("This event has a plan, so every trial needs a day. Add a 'day' column, or give the day.")
     planned = {day: rows.drop(columns=DAY) for day, rows in plan.groupby(DAY, sort=True)}
     tested = days_of(trials)
-    place = _places(list(planned), [*tested, *closed])
+    place = calendar_places(list(planned), [*tested, *closed])
     latest = place[tested[-1]] if tested else -np.inf
     shut = {place[day] for day in closed}
 
@@ -64,11 +64,11 @@ def remaining_days(event: Event, plan: Plan, trials: Trials, closed: Collection[
         if day_order(day) > latest:
             days.append(PlanDay(day, rows))
         elif len(done := trials[trials[DAY] == tested[-1]]) < len(rows):
-            days.append(PlanDay(day, _unrun(event, rows, done), begun=True))
+            days.append(PlanDay(day, unrun_rows(event, rows, done), begun=True))
     return days if event.limits.max_trials is None else _cut(days, event.limits.max_trials - len(trials))
 
 
-def _places(planned: list[Day], tested: list[Day]) -> dict[Day, float]:
+def calendar_places(planned: list[Day], tested: list[Day]) -> dict[Day, float]:
     """Where each test day falls in the plan's calendar, in `day_order`. The nth date is day n, either way round."""
     numbers = day_numbers(tested)
     if not planned or not isinstance(planned[0], date):
@@ -80,7 +80,7 @@ def _places(planned: list[Day], tested: list[Day]) -> dict[Day, float]:
     }
 
 
-def _unrun(event: Event, rows: pd.DataFrame, done: Trials) -> pd.DataFrame:
+def unrun_rows(event: Event, rows: pd.DataFrame, done: Trials) -> pd.DataFrame:
     """Strike from the plan the row most like each trial run, exact matches first: settings drift on the range."""
     names = list(rows.columns)
     if not names:

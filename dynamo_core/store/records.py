@@ -76,6 +76,12 @@ class Batch:
     removed: int
     withdrawn: bool
 
+    @property
+    def effect(self) -> str:
+        counts = {"new": self.new, "corrected": self.changed, "removed": self.removed, "repeated": self.repeated}
+        told = ", ".join(f"{count:,} {effect}" for effect, count in counts.items() if count)
+        return f"withdrawn ({told})" if self.withdrawn else told
+
 
 @dataclass(frozen=True)
 class StoredAssessment:

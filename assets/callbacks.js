@@ -1,0 +1,25 @@
+// The callbacks that need no server. Other scripts add theirs to the same namespace.
+window.dash_clientside = window.dash_clientside || {};
+window.dash_clientside.dynamo = {
+  ...window.dash_clientside.dynamo,
+  hide: () => true,
+  nothing: () => null,
+  async shownRows() {
+    const keys = [];
+    (await dash_ag_grid.getApiAsync("trials-grid")).forEachNodeAfterFilterAndSort((row) => keys.push(row.data.key));
+    return keys;
+  },
+};
+
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") document.querySelector(".overlay:not([hidden]) .close")?.click();
+});
+
+document.addEventListener("click", async ({ target }) => {
+  if (target.matches(".overlay")) target.querySelector(".close").click();
+  if (target.matches(".copy-link")) {
+    await navigator.clipboard.writeText(location.href);
+    target.classList.add("done");
+    setTimeout(() => target.classList.remove("done"), 1500);
+  }
+});

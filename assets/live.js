@@ -1,0 +1,46 @@
+// Ask the server twice a second whether anything is new, and say so loudly when it does not answer.
+(() => {
+  const EVERY = 500;
+  const TIMEOUT = 4000;
+  const seen = {};
+  let contact = new Date();
+  let failures = 0;
+
+  function tell(store, key) {
+    if (seen[store] === key) return;
+    seen[store] = key;
+    dash_clientside.set_props(store, { data: `${key} ${Date.now()}` });
+  }
+
+  async function poll() {
+    const header = document.querySelector("header[data-event]");
+    if (!header) return;
+    const { event, title } = header.dataset;
+    document.title = title;
+    try {
+      const response = await fetch(`/api/pulse${event && "/"}${event}`, { signal: AbortSignal.timeout(TIMEOUT) });
+      const { revision, token, error } = await response.json();
+      if (error) throw new Error(error, { cause: "refused" });
+      // A repaint may have been lost with the connection.
+      if (failures) delete seen.revision, delete seen.pulse;
+      tell("revision", `${event} ${revision}`);
+      tell("pulse", `${event} ${token}`);
+      failures = 0;
+      contact = new Date();
+      document.body.classList.remove("disconnected");
+    } catch (error) {
+      if (++failures < 2 && error.name !== "TimeoutError") return;
+      const cause = error.cause === "refused" ? error.message : "The connection to Dynamo is lost.";
+      const since = `These numbers are as of ${contact.toLocaleTimeString()}, and may be out of date.`;
+      dash_clientside.set_props("offline", { children: `Not live. ${cause} ${since} Still trying…` });
+      document.body.classList.add("disconnected");
+    }
+  }
+
+  (async () => {
+    for (;;) {
+      await poll();
+      await new Promise((resume) => setTimeout(resume, EVERY));
+    }
+  })();
+})();

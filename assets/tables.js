@@ -1,0 +1,23 @@
+// Build a table inside each element with a `data-table` of rows, the header first. Cells are only ever text.
+(() => {
+  const NUMBER = /^[-−+±<>≤ ]*([A-Z]{3} |[$€£¥])?[\d.,]+[kMBT%]?( to .*)?$/;
+  const built = new WeakMap();
+
+  function build(holder) {
+    if (built.get(holder) === holder.dataset.table || holder.closest("details:not([open])")) return;
+    built.set(holder, holder.dataset.table);
+    const [header, ...rows] = JSON.parse(holder.dataset.table);
+    const numeric = header.map((_, at) => at > 0 && rows.some((row) => row[at]) && rows.every((row) => !row[at] || NUMBER.test(row[at])));
+    const table = document.createElement("table");
+    for (const [part, tag, lines] of [[table.createTHead(), "th", [header]], [table.createTBody(), "td", rows]]) {
+      for (const line of lines) {
+        const cells = line.map((textContent, at) => Object.assign(document.createElement(tag), { textContent, className: numeric[at] ? "number" : "" }));
+        part.insertRow().append(...cells);
+      }
+    }
+    holder.replaceChildren(table);
+  }
+
+  const buildAll = () => document.querySelectorAll("[data-table]").forEach(build);
+  new MutationObserver(buildAll).observe(document.body, { childList: true, subtree: true, attributeFilter: ["data-table", "open"] });
+})();

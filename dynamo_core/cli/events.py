@@ -1,0 +1,100 @@
+"""The commands that work on stored events."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .options import AsJson, Database, EventFile, EventId, answering, opened
+
+UploadNumber = Annotated[int, typer.Argument(metavar="UPLOAD", help="The upload's number, from `dynamo uploads`.")]
+
+commands = typer.Typer()
+
+
+@commands.command()
+@answering("decimal", "dates", "sheet")
+def create(
+    event_file: EventFile,
+    event_id: Annotated[str, typer.Option("--id", help="A short name: letters, digits, - and _.")],
+    db: Database = None,
+    *,
+    answers: dict[str, str],
+) -> None:
+    """Store a new event, with its plans."""
+    from dynamo_core.intake import open_definition
+
+    files = open_definition(event_file)
+    with opened(db) as workspace:
+        workspace.ledger.create(event_id, *files, workspace.author, answers)
+    print(f"Created the event '{event_id}'. Add trials with: dynamo import {event_id} FILE")
+
+
+@commands.command("import")
+@answering()
+def import_trials(
+    event_id: EventId,
+    files: Annotated[list[Path], typer.Argument(metavar="TRIALS...", help="Trial files, CSV or xlsx.")],
+    db: Database = None,
+    *,
+    answers: dict[str, str],
+) -> None:
+    """Add trials to an event. All the files land, or none."""
+    from dynamo_core.intake import open_upload
+    from dynamo_core.service.imports import import_uploads
+
+    uploads = [open_upload(path) for path in files]
+    with opened(db) as workspace:
+        for receipt in import_uploads(workspace.ledger, event_id, uploads, answers, workspace.author):
+            print(receipt.summary)
+            for note in receipt.notes:
+                print(f"Note: {note.describe(receipt.file_name)}", file=sys.stderr)
+
+
+@commands.command()
+def status(event_id: EventId, as_json: AsJson = False, db: Database = None) -> None:
+    """Say whether to continue a stored event."""
+    from .terminal import show_assessment
+
+    with opened(db) as workspace:
+        now = workspace.ledger.snapshot(event_id)
+        show_assessment(now.event, now.trials, workspace.assessment(now).wait(), as_json=as_json)
+
+
+@commands.command()
+def export(event_id: EventId, db: Database = None) -> None:
+    """Print an event's trials as CSV."""
+    from dynamo_core.intake import trials_csv
+
+    with opened(db) as workspace:
+        sys.stdout.buffer.write(trials_csv(workspace.ledger.snapshot(event_id).trials).encode())
+
+
+@commands.command()
+def uploads(event_id: EventId, db: Database = None) -> None:
+    """List an event's uploads."""
+    from dynamo_core.figures.chart import Table
+
+    from .terminal import show
+
+    with opened(db) as workspace:
+        rows = [
+            [str(b.number), b.file_name, f"{b.time:%Y-%m-%d %H:%M} UTC", b.author, b.effect]
+            for b in workspace.ledger.batches(event_id)
+        ]
+    show(Table(["Upload", "File", "Time", "By", "Effect"], rows))
+
+
+@commands.command()
+def withdraw(event_id: EventId, number: UploadNumber, db: Database = None) -> None:
+    """Take an upload's trials out of the event. The upload is kept."""
+    with opened(db) as workspace:
+        print(workspace.ledger.withdraw(event_id, number, workspace.author).summary)
+
+
+@commands.command()
+def restore(event_id: EventId, number: UploadNumber, db: Database = None) -> None:
+    """Put a withdrawn upload back."""
+    with opened(db) as workspace:
+        print(workspace.ledger.restore(event_id, number, workspace.author).summary)

@@ -1,0 +1,59 @@
+"""Results for a terminal, in the dashboard's words and tables."""
+
+from rich import box
+from rich.console import Console
+from rich.table import Column
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from dynamo_core.decision import Assessment
+from dynamo_core.event import Event, Trials
+from dynamo_core.figures import words
+from dynamo_core.figures.chart import Table
+from dynamo_core.figures.formats import percent
+from dynamo_core.figures.hinton import cases_table
+from dynamo_core.figures.utilities import utilities_table
+
+PIPE_WIDTH = 120
+
+
+def show_assessment(event: Event, trials: Trials, assessment: Assessment, *, as_json: bool) -> None:
+    if as_json:
+        print(assessment.model_dump_json(indent=2))
+        return
+    advice, oe = words.advice(event, assessment), assessment.oe
+    even, met = words.shown_break_even(event, assessment), words.cases_met(assessment)
+    show(
+        event.marking or None,
+        f"{event.name}. {words.as_of(trials)}.\n",
+        Text(
+            _printable(advice.headline if assessment.continue_priced else f"{advice.lead_in}: {advice.headline}"),
+            "bold",
+        ),
+        advice.reason,
+        *advice.cautions,
+        utilities_table(event, assessment),
+        f"OE {percent(oe.mean, 1)}; 80% sure it is {percent(oe.low)} to {percent(oe.high)}; {met}.",
+        None if even is None else f"The money breaks even at an OE of {percent(even)}.",
+        cases_table(event, assessment),
+        event.marking or None,
+    )
+
+
+def show(*parts: str | Text | Table | None) -> None:
+    console = Console(highlight=False)
+    if not console.is_terminal:
+        console.width = PIPE_WIDTH
+    for part in parts:
+        if isinstance(part, Table):
+            table = RichTable(*(Column(Text(_printable(heading))) for heading in part.header), box=box.SIMPLE_HEAD)
+            for row in part.rows:
+                table.add_row(*(Text(_printable(cell)) for cell in row))
+            console.print(table)
+        elif part is not None:
+            console.print(Text(_printable(part)) if isinstance(part, str) else part)
+
+
+def _printable(text: str) -> str:
+    """Users' text must not reach the terminal as escape codes."""
+    return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in text)

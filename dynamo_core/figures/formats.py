@@ -1,0 +1,58 @@
+"""Numbers as a test director reads them."""
+
+import math
+
+_SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "$": "$", "€": "€", "£": "£"}
+_SUFFIXES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
+
+
+def currency_prefix(currency: str) -> str:
+    return _SYMBOLS.get(currency.upper(), f"{currency} ")
+
+
+def money(amount: float, currency: str, *, signed: bool = False, digits: int = 3) -> str:
+    """$1.2M, −$444k, $0.0123."""
+    size = float(f"{abs(amount):.{digits}g}")
+    scale, suffix = next(((scale, suffix) for scale, suffix in _SUFFIXES if size >= scale), (1.0, ""))
+    sign = "−" if amount < 0 and size else "+" if signed and size else ""
+    return f"{sign}{currency_prefix(currency)}{number(size / scale, digits)}{suffix}"
+
+
+def number(value: float, digits: int = 3) -> str:
+    """To some significant digits, with an exponent only where zeros would be hard to count."""
+    if not value or not 1e-6 <= abs(value) < 1e9:
+        return f"{value:.{digits}g}".replace("-", "−")
+    text = f"{value:,.{max(digits - 1 - math.floor(math.log10(abs(value))), 0)}f}"
+    return (text.rstrip("0").rstrip(".") if "." in text else text).replace("-", "−")
+
+
+def percent(share: float, decimals: int = 0) -> str:
+    """A belief is never shown as certain."""
+    least = 10.0**-decimals
+    if 100 * share > 100 - least / 2:
+        return f">{100 - least:.{decimals}f}%"
+    return f"<{least:.{decimals}f}%" if 100 * share < least / 2 else f"{100 * share:.{decimals}f}%"
+
+
+def stated_percent(share: float) -> str:
+    """A requirement, with the digits that it was given."""
+    return f"{100 * share:.4g}%"
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{number(count)} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def cell(value: object) -> str:
+    """A trial's value as it was given."""
+    if isinstance(value, float):
+        return "" if math.isnan(value) else f"{value:.15g}"
+    return "" if value is None else str(value)

@@ -1,0 +1,103 @@
+"""OE and the utilities day by day, each as it was known that evening."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+from dynamo_core.decision import Evening
+from dynamo_core.event import CONTINUE, Event
+
+from .chart import Chart, Table, Theme, plain, shortened, translucent
+from .formats import capitalised, money, percent, stated_percent
+from .words import required_oe
+
+MOST_TICKS = 12
+
+
+def oe_history(event: Event, evenings: Sequence[Evening], theme: Theme) -> Chart:
+    x, spreads = list(range(len(evenings))), [evening.assessment.oe for evening in evenings]
+    required = required_oe(event)
+    rows = [
+        [evening_label(e), f"{e.assessment.trials:,}", percent(oe.mean, 1), f"{percent(oe.low)} to {percent(oe.high)}"]
+        for e, oe in zip(evenings, spreads, strict=True)
+    ]
+    ends, edges = (x, spreads) if len(x) > 1 else ([-0.1, 0.1], spreads * 2)
+    band = {
+        "x": ends + ends[::-1],
+        "y": [oe.high for oe in edges] + [oe.low for oe in edges[::-1]],
+        "mode": "none",
+        "fill": "toself",
+        "fillcolor": translucent(theme.good, 0.16),
+        "hoverinfo": "skip",
+        "name": "80% interval",
+    }
+    line = _series("Mean", x, [oe.mean for oe in spreads], [f"{row[2]} ({row[3]})" for row in rows], theme.good, theme)
+    level = {
+        "x": [-1, len(x)],
+        "y": [required] * 2,
+        "mode": "lines",
+        "hoverinfo": "skip",
+        "name": f"Required {stated_percent(required)}",
+        "line": {"color": theme.ink, "width": 1, "dash": "dash"},
+    }
+    layout = _layout(evenings, theme, theme.axis(tickformat=".3~%", nticks=6))
+    return Chart(
+        {"data": [line, band, level], "layout": layout}, Table(["Evening", "Trials", "OE", "80% interval"], rows)
+    )
+
+
+def utility_history(event: Event, evenings: Sequence[Evening], theme: Theme) -> Chart:
+    series: dict[str, list[float | None]] = {
+        CONTINUE: [max((plan.sequential.value for plan in e.assessment.plans.values()), default=None) for e in evenings]
+    }
+    series |= {name: [evening.assessment.decisions[name] for evening in evenings] for name in event.decisions}
+    series = {name: values for name, values in series.items() if any(value is not None for value in values)}
+    texts = {name: ["" if v is None else money(v, event.currency) for v in values] for name, values in series.items()}
+
+    x, traces = list(range(len(evenings))), []
+    for (name, values), symbol in zip(series.items(), ["circle", "square", "diamond", "x"] * 4, strict=False):
+        traces.append(_series(capitalised(name), x, values, texts[name], theme.colour_of(event, name), theme, symbol))
+    rows = [
+        [evening_label(evening), *(text[index] for text in texts.values()), evening.assessment.recommendation]
+        for index, evening in enumerate(evenings)
+    ]
+    layout = _layout(evenings, theme, theme.money_axis(event, nticks=6))
+    return Chart({"data": traces, "layout": layout}, Table(["Evening", *map(capitalised, series), "Best choice"], rows))
+
+
+def evening_label(evening: Evening) -> str:
+    if evening.day is None:
+        return "Start"
+    return f"{evening.day.day} {evening.day:%b}" if isinstance(evening.day, date) else f"Day {evening.day}"
+
+
+def _series(
+    name: str,
+    x: list[int],
+    y: Sequence[float | None],
+    texts: list[str],
+    colour: str,
+    theme: Theme,
+    symbol: str = "circle",
+) -> dict[str, Any]:
+    return {
+        "x": x,
+        "y": y,
+        "name": shortened(name, 24),
+        "mode": "lines+markers",
+        "text": [plain(text) for text in texts],
+        "hovertemplate": "%{text}",
+        "line": {"color": colour, "width": theme.px(2)},
+        "marker": {"size": theme.px(7), "symbol": symbol},
+    }
+
+
+def _layout(evenings: Sequence[Evening], theme: Theme, y_axis: dict[str, Any]) -> dict[str, Any]:
+    ticks = list(range(len(evenings)))[:: -(len(evenings) // MOST_TICKS + 1)]
+    x_axis = theme.axis(
+        tickvals=ticks,
+        ticktext=[evening_label(evenings[tick]) for tick in ticks],
+        range=[-0.3, max(len(evenings) - 1, 1) + 0.3],
+        showgrid=False,
+    )
+    return theme.layout(xaxis=x_axis, yaxis=y_axis, showlegend=True, hovermode="x unified")

@@ -1,0 +1,101 @@
+"""Long computations, each run once in its own thread however many people wait for it."""
+
+import logging
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from typing import Any, Generic, TypeVar
+
+from dynamo_core.errors import DynamoError
+
+T = TypeVar("T")
+
+PATIENCE = 5.0  # seconds that a job runs on after the last sign of interest
+RETRY_AFTER = 10.0
+
+log = logging.getLogger(__name__)
+
+
+class _AbandonedError(Exception):
+    pass
+
+
+class Job(Generic[T]):
+    """`step` and `partial` show how far it has come. It ends with a `result` or an `error`."""
+
+    def __init__(self) -> None:
+        self.step = "Starting"
+        self.partial: Any = None
+        self.result: T | None = None
+        self.error: str | None = None
+        self._wanted_at = self._ended_at = time.monotonic()
+        self._ended = threading.Event()
+        self._abandoned = False
+
+    @property
+    def running(self) -> bool:
+        return not self._ended.is_set()
+
+    def report(self, step: str, partial: Any = None) -> None:
+        """Called by the work between its steps. It is also where work that nobody waits for any more is dropped."""
+        self.step = step
+        if partial is not None:
+            self.partial = partial
+        if time.monotonic() - self._wanted_at > PATIENCE:
+            raise _AbandonedError
+
+    def glance(self, seconds: float) -> "Job[T]":
+        """Wait a moment, so that quick work never shows as a flash of progress."""
+        self._ended.wait(seconds)
+        return self
+
+    def wait(self, outer: "Job[Any] | None" = None) -> T:
+        """The result. A job that waits for this one passes itself as `outer`, and shows this one's progress."""
+        while not self._ended.wait(0.05):
+            self._wanted_at = time.monotonic()
+            if outer:
+                outer.report(self.step, self.partial)
+        if self.result is None:
+            raise DynamoError(self.error)
+        return self.result
+
+    def _run(self, work: Callable[["Job[T]"], T]) -> None:
+        try:
+            self.result = work(self)
+        except _AbandonedError:
+            self.error, self._abandoned = "The computation was interrupted. Try again.", True
+        except DynamoError as error:
+            self.error = str(error)
+        except Exception:
+            log.exception("A computation failed")
+            self.error = "The computation failed, so there are no numbers to show. The server's log has the details."
+        finally:
+            self._ended_at = time.monotonic()
+            self._ended.set()
+
+    def _spent(self) -> bool:
+        failed = not self.running and self.result is None
+        return failed and (self._abandoned or time.monotonic() - self._ended_at > RETRY_AFTER)
+
+
+class Jobs:
+    """Jobs by key. The results most recently asked for are kept."""
+
+    def __init__(self, keep: int) -> None:
+        self._keep = keep
+        self._jobs: OrderedDict[Hashable, Job[Any]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def ensure(self, key: Hashable, work: Callable[[Job[T]], T]) -> Job[T]:
+        with self._lock:
+            job = self._jobs.get(key)
+            if job is None or job._spent():
+                job = self._jobs[key] = Job()
+                threading.Thread(target=job._run, args=(work,), daemon=True).start()
+            job._wanted_at = time.monotonic()
+            self._jobs.move_to_end(key)
+            for old in list(self._jobs)[: -self._keep]:
+                if not self._jobs[old].running:
+                    del self._jobs[old]
+            return job

@@ -1,0 +1,58 @@
+"""Everything that an assessment depends on, and a fingerprint of it."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+import dynamo_core
+from dynamo_core.event import DAY, Day, Event, Trials, day_order, trials_until
+
+from .ledger import Snapshot
+
+
+@dataclass(frozen=True, eq=False)
+class Situation:
+    event: Event
+    trials: Trials
+    closed: frozenset[Day] = frozenset()
+
+    @classmethod
+    def of(cls, snapshot: Snapshot) -> Self:
+        return cls(snapshot.event, snapshot.trials, snapshot.closed)
+
+    def on_evening(self, day: Day | None) -> Self:
+        """As it was after a day or, for None, before the first."""
+        if day is None:
+            return type(self)(self.event, self.trials[self.trials[DAY].isna()])
+        closed = frozenset(other for other in self.closed if day_order(other) <= day_order(day))
+        return type(self)(self.event, trials_until(self.trials, day), closed)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for equal assessments, whatever the order of the trials, their ids or their other columns."""
+        event = self.event
+        digest = hashlib.sha256(_engine())
+        digest.update(repr((event.model_dump_json(), sorted(map(str, self.closed)))).encode())
+        for plan in event.plan_rows.values():
+            digest.update(repr(list(plan)).encode() + _row_hashes(plan).tobytes())
+        digest.update(np.sort(_row_hashes(self.trials[[DAY, *event.factors, *event.outcomes]])).tobytes())
+        return digest.hexdigest()
+
+
+def _row_hashes(table: pd.DataFrame) -> np.ndarray:
+    return np.asarray(pd.util.hash_pandas_object(table, index=False))
+
+
+@cache
+def _engine() -> bytes:
+    """Any change to the mathematics makes new fingerprints, so that a stored answer is never taken for today's."""
+    package, digest = Path(dynamo_core.__file__).parent, hashlib.sha256(dynamo_core.__version__.encode())
+    for layer in ("event", "knowledge", "decision"):
+        for source in sorted((package / layer).rglob("*.py")):
+            digest.update(source.read_bytes())
+    return digest.digest()

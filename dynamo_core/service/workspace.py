@@ -1,0 +1,103 @@
+"""A database of events with the assessments derived from it, computed once and shared by every viewer."""
+
+import getpass
+from dataclasses import dataclass
+
+from dynamo_core import __version__
+from dynamo_core.decision import Assessment, Evening, Simulation, Status, assess
+from dynamo_core.event import days_of
+
+from .jobs import Job, Jobs
+from .ledger import Ledger, Snapshot
+from .situation import Situation
+
+
+@dataclass(frozen=True, eq=False)
+class Briefing:
+    """What is known of an event at this instant. Every part belongs to the snapshot's revision."""
+
+    snapshot: Snapshot
+    status: Status | None
+    assessment: Assessment | None
+    evenings: tuple[Evening, ...]
+    """From before the first trial to today. The oldest are the last to be filled in."""
+    step: str | None
+    """What is still being computed."""
+    error: str | None
+
+    @property
+    def token(self) -> str:
+        """It changes whenever there is something new to show."""
+        return f"{self.snapshot.revision}/{self.status is not None}/{len(self.evenings)}/{self.step}/{self.error}"
+
+
+class Workspace:
+    def __init__(self, db: str | None = None) -> None:
+        self.ledger = Ledger(db)
+        self.studies = Jobs(keep=32)
+        """What-ifs, designs and rehearsals: nothing here is stored."""
+        self._simulations = Jobs(keep=8)
+        self._briefings = Jobs(keep=512)
+
+    @property
+    def author(self) -> str:
+        try:
+            return getpass.getuser()
+        except (OSError, KeyError):
+            return "unknown"
+
+    def simulation(self, situation: Situation) -> Job[Simulation]:
+        """The futures of any situation, stored or not. A confirmed upload finds the simulation of its preview here."""
+
+        def run(job: Job[Simulation]) -> Simulation:
+            return Simulation.run(situation.event, situation.trials, closed=situation.closed, progress=job.report)
+
+        return self._simulations.ensure(situation.fingerprint, run)
+
+    def assessment(self, snapshot: Snapshot) -> Job[Assessment]:
+        def run(job: Job[Assessment]) -> Assessment:
+            situation = Situation.of(snapshot)
+            return self._stored(snapshot, situation) or self._store(
+                snapshot, situation, self.simulation(situation).wait(job).assessment
+            )
+
+        return self._briefings.ensure(("assessment", snapshot.id, snapshot.revision), run)
+
+    def briefing(self, event_id: str, patience: float = 0.0) -> Briefing:
+        """Starts whatever is missing, and waits for it no longer than `patience` seconds."""
+        snapshot = self.ledger.snapshot(event_id)
+        today = self.assessment(snapshot).glance(patience)
+        if (assessment := today.result) is None:
+            return Briefing(snapshot, today.partial, None, (), today.step if today.running else None, today.error)
+        past = self._briefings.ensure(
+            ("history", event_id, snapshot.revision), lambda job: self._history(snapshot, assessment, job)
+        ).glance(patience / 2)
+        step = past.step if past.running else None
+        return Briefing(snapshot, assessment, assessment, past.result or past.partial or (), step, past.error)
+
+    def _history(self, snapshot: Snapshot, today: Assessment, job: Job[tuple[Evening, ...]]) -> tuple[Evening, ...]:
+        days = days_of(snapshot.trials)
+        evenings = [Evening(days[-1] if days else None, today)]
+        for day in reversed([None, *days][:-1]):
+            job.report("Assessing earlier days", tuple(evenings))
+            then = Situation.of(snapshot).on_evening(day)
+            known = self._stored(snapshot, then) or self._store(
+                snapshot, then, assess(then.event, then.trials, closed=then.closed)
+            )
+            evenings.insert(0, Evening(day, known))
+        return tuple(evenings)
+
+    def _stored(self, snapshot: Snapshot, situation: Situation) -> Assessment | None:
+        stored = self.ledger.find_assessment(snapshot.id, situation.fingerprint)
+        return Assessment.model_validate_json(stored.text) if stored else None
+
+    def _store(self, snapshot: Snapshot, situation: Situation, assessment: Assessment) -> Assessment:
+        self.ledger.save_assessment(
+            snapshot.id,
+            situation.fingerprint,
+            assessment.model_dump_json(),
+            revision=snapshot.revision,
+            seed=assessment.seed,
+            program_version=__version__,
+        )
+        return assessment

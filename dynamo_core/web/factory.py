@@ -1,0 +1,55 @@
+"""Put the application together."""
+
+import importlib
+import logging
+import mimetypes
+
+from dash import Dash, set_props
+
+from dynamo_core.errors import DynamoError
+from dynamo_core.intake import MAX_BYTES
+from dynamo_core.paths import PAGES_PACKAGE, ROOT
+from dynamo_core.service.demo import Demo
+from dynamo_core.service.workspace import Workspace
+
+from .guard import install_guard
+from .routes import api_routes, download_routes
+
+INDEX = """<!DOCTYPE html>
+<html lang="en">
+<head>{%metas%}<title>{%title%}</title><link rel="icon" href="/assets/logo.svg">{%css%}</head>
+<body>{%app_entry%}<footer>{%config%}{%scripts%}{%renderer%}</footer></body>
+</html>"""
+
+
+def create_app(workspace: Workspace, demo: Demo | None = None) -> Dash:
+    # Windows takes this from its registry, where it is often wrong, and browsers then refuse the scripts.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
+    app = Dash(
+        __name__,
+        title="Dynamo",
+        update_title=None,
+        index_string=INDEX,
+        assets_folder=str(ROOT / "assets"),
+        suppress_callback_exceptions=True,
+        on_error=_show_error,
+        enable_mcp=False,
+        shared_storage=None,
+    )
+    app.server.config["MAX_CONTENT_LENGTH"] = MAX_BYTES + 2**20
+    app.server.register_blueprint(api_routes(workspace))
+    app.server.register_blueprint(download_routes(workspace))
+    importlib.import_module(PAGES_PACKAGE).install(app, workspace, demo)
+    install_guard(app.server, app.csp_hashes())
+    return app
+
+
+def _show_error(error: Exception) -> None:
+    """A callback that fails must say so: Dash would otherwise leave the old numbers standing."""
+    message = str(error)
+    if not isinstance(error, DynamoError):
+        logging.getLogger(__name__).error("A callback failed", exc_info=error)
+        message = "Something went wrong, and this page may be out of date. Reload it. The server's log has the details."
+    set_props("alert-text", {"children": message})
+    set_props("alert", {"hidden": False})

@@ -1,0 +1,132 @@
+"""The live view: the verdict, and the evidence behind it, for a wall."""
+
+from typing import Any
+
+import numpy as np
+from dash import ClientsideFunction, Dash, Input, Output, dcc, html, no_update
+
+from dynamo_core.event import Event
+from dynamo_core.figures import words
+from dynamo_core.figures.case import case_detail
+from dynamo_core.figures.chart import Theme
+from dynamo_core.figures.formats import counted, number, percent
+from dynamo_core.figures.gauge import gauge
+from dynamo_core.figures.hinton import case_at, hinton
+from dynamo_core.figures.history import oe_history, utility_history
+from dynamo_core.figures.utilities import utilities
+from dynamo_core.knowledge import prior_knowledge
+from dynamo_core.service.workspace import Briefing, Workspace
+
+from .widgets.basics import BLANK, Children, attributes, button, chart_card, chart_outputs, drawn, notice, progress
+from .widgets.shell import EVENT_ID, PULSE, THEME, Visit, event_link, theme_of
+from .widgets.verdict import verdict, waiting
+
+PATH, TITLE = "", "Live"
+CHARTS = ("gauge", "hinton", "utilities", "oe-history", "utility-history")
+PREDICTIONS = 8192
+
+
+def layout(visit: Visit) -> Children:
+    case = html.Div(
+        [
+            html.Div([html.H1(id="case-name"), button("Close", "case-close", "close")], className="card-head"),
+            html.Div(id="case-facts", className="stack"),
+            chart_card("case", "Trials, and the next one as predicted"),
+        ],
+        className="dialog stack",
+        role="dialog",
+        **attributes(aria_modal="true", aria_labelledby="case-name"),
+    )
+    return html.Div(
+        [
+            html.Div(id="verdict", **attributes(aria_live="polite")),
+            chart_card("gauge", "Operational effectiveness"),
+            chart_card("hinton", "Each case", "Click a square for its trials"),
+            chart_card("utilities", "What each choice is worth"),
+            chart_card("oe-history", "OE, day by day"),
+            chart_card("utility-history", "Worth of each choice, day by day"),
+            html.Div(case, id="case-overlay", className="overlay", hidden=True),
+        ],
+        className="live",
+    )
+
+
+def register(app: Dash, workspace: Workspace) -> None:
+    @app.callback(
+        Output("verdict", "children"), *chart_outputs(*CHARTS), PULSE, THEME, Input("verdict", "id"), EVENT_ID
+    )
+    def paint(_pulse: object, look: dict[str, Any] | None, _id: str, event_id: str) -> list[Any]:
+        briefing, theme = workspace.briefing(event_id, patience=0.15), theme_of(look)
+        event, status, assessment = briefing.snapshot.event, briefing.status, briefing.assessment
+        even = words.shown_break_even(event, assessment) if assessment else None
+        return [
+            _verdict(briefing, theme),
+            *drawn(
+                gauge(event, status, theme, even) if status else BLANK,
+                hinton(event, status, theme) if status else BLANK,
+                utilities(event, assessment, theme) if assessment else BLANK,
+                oe_history(event, briefing.evenings, theme) if briefing.evenings else BLANK,
+                utility_history(event, briefing.evenings, theme) if briefing.evenings else BLANK,
+            ),
+        ]
+
+    @app.callback(
+        Output("case-overlay", "hidden"),
+        Output("case-name", "children"),
+        Output("case-facts", "children"),
+        *chart_outputs("case"),
+        Input("hinton", "clickData"),
+        PULSE,
+        THEME,
+        EVENT_ID,
+        prevent_initial_call=True,
+    )
+    def show_case(click: dict[str, Any] | None, _pulse: object, look: dict[str, Any], event_id: str) -> list[Any]:
+        if not click:
+            return [True, *[no_update] * 4]
+        briefing, point = workspace.briefing(event_id, patience=1), click["points"][0]
+        event, trials = briefing.snapshot.event, briefing.snapshot.trials
+        if (index := case_at(event, point["x"], point["y"])) is None or briefing.status is None:
+            return [True, *[no_update] * 4]
+        predicted = prior_knowledge(event).update(trials).predict(index, PREDICTIONS, np.random.default_rng(0))
+        chart = case_detail(event, index, trials, predicted, theme_of(look))
+        return [False, event.requirements[index].name, _facts(event, index, briefing, predicted), *drawn(chart)]
+
+    app.clientside_callback(
+        ClientsideFunction("dynamo", "nothing"),
+        Output("hinton", "clickData"),
+        Input("case-close", "n_clicks"),
+        prevent_initial_call=True,
+    )
+
+
+def _verdict(briefing: Briefing, theme: Theme) -> Children:
+    now, assessment = briefing.snapshot, briefing.assessment
+    footer: list[Children] = [html.Strong(words.as_of(now.trials))]
+    if assessment is None:
+        return waiting(briefing.step, briefing.error, theme, *footer)
+    if len(briefing.evenings) > 1:
+        footer.append(html.Span(words.change(now.event, briefing.evenings[-2], assessment)))
+    if now.trials.empty:
+        footer.append(dcc.Link("Upload the first day's trials", href=event_link(now.id, "upload")))
+    if not assessment.continue_priced:
+        footer.append(dcc.Link("Add a plan", href=event_link(now.id, "plan")))
+    if briefing.step or briefing.error:
+        footer.append(progress(briefing.step) if briefing.step else html.Span(briefing.error))
+    return verdict(now.event, assessment, theme, *footer)
+
+
+def _facts(event: Event, index: int, briefing: Briefing, predicted: Any) -> Children:
+    assert briefing.status
+    case = event.requirements[index]
+    result, (low, high) = briefing.status.cases[case.name], np.quantile(predicted, [0.1, 0.9])
+    oe = result.oe
+    return [
+        html.P(
+            f"It needs {words.requirement(event, case)}. After {counted(result.trials, 'trial')} of its own, its OE is "
+            f"{percent(oe.mean, 1)} (80% sure: {percent(oe.low)} to {percent(oe.high)}), and it is "
+            f"{percent(result.probability_met)} likely to be met. Four trials in five should fall between "
+            f"{number(low)} and {number(high)}."
+        ),
+        *(notice(f"Partly extrapolated: {gap}.", "warning") for gap in result.untested),
+    ]

@@ -1,0 +1,198 @@
+"""The plans: what each is worth, how far it has been run, and revising it in mid-test."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from dash import ALL, Dash, Input, Output, State, dcc, html, no_update
+
+from dynamo_core.decision import Assessment
+from dynamo_core.errors import DynamoError
+from dynamo_core.event import day_label, days_of
+from dynamo_core.event.progress import DayProgress, plan_progress
+from dynamo_core.figures.formats import counted, listed
+from dynamo_core.figures.plans import plans_table, progress_chart
+from dynamo_core.intake import Answers, IntakeError
+from dynamo_core.service import plans
+from dynamo_core.service.ledger import Snapshot
+from dynamo_core.service.workspace import Workspace
+
+from .widgets.basics import (
+    BLANK,
+    Children,
+    button,
+    card,
+    chart_card,
+    chart_outputs,
+    clicked,
+    download_link,
+    drawn,
+    field,
+    notice,
+    progress,
+    table,
+)
+from .widgets.files import ask, drop_zone, gather_answers, problems_table
+from .widgets.shell import EVENT_ID, PULSE, THEME, Visit, theme_of
+
+PATH, TITLE = "plan", "Plans"
+
+
+def layout(visit: Visit) -> Children:
+    event = visit.snapshot.event
+    columns = ", ".join(["day", *(name for name, factor in event.factors.items() if factor.controllable)])
+    adder = card(
+        "Add or revise a plan",
+        html.P(
+            f"One row a planned trial, with the columns {columns}. A factor left out varies as in operation.",
+            className="muted",
+        ),
+        drop_zone("plan", "Drop a plan here", "or click to choose. CSV or xlsx."),
+        html.Div(
+            [
+                field("Name", dcc.Input(id="plan-name", value=""), "An existing name revises that plan."),
+                button("Save plan", "plan-save", "primary"),
+            ],
+            id="plan-ready",
+            className="row",
+            hidden=True,
+        ),
+        html.Div(id="plan-check", className="stack"),
+        style="stack",
+    )
+    overview = [
+        card("What each plan is worth", html.Div(id="plans-worth"), style="stack"),
+        html.Div(
+            [dcc.RadioItems(id="plan-shown", inline=True), html.Div(id="plan-tools", className="row")],
+            className="card-head",
+        ),
+        html.Div(id="plan-actions", className="stack"),
+        chart_card("plan-progress", "Planned against completed trials", style="medium"),
+    ]
+    stores = [dcc.Store(id="plan-revision"), dcc.Store(id="plan-changed")]
+    return html.Div([html.Div([*overview, *stores], className="stack"), adder], className="split")
+
+
+def register(app: Dash, workspace: Workspace) -> None:
+    ledger = workspace.ledger
+    gather_answers(app, "plan")
+
+    @app.callback(
+        Output("plans-worth", "children"),
+        Output("plan-shown", "options"),
+        Output("plan-shown", "value"),
+        Output("plan-tools", "children"),
+        Output("plan-actions", "children"),
+        Output("plan-revision", "data"),
+        *chart_outputs("plan-progress"),
+        Input("plan-shown", "value"),
+        Input("plan-changed", "data"),
+        PULSE,
+        THEME,
+        EVENT_ID,
+    )
+    def show(
+        name: str | None, _changed: object, _pulse: object, look: dict[str, Any] | None, event_id: str
+    ) -> list[Any]:
+        briefing = workspace.briefing(event_id, patience=0.15)
+        now, names = briefing.snapshot, list(briefing.snapshot.event.plan_rows)
+        worth = _worth(now, briefing.assessment, briefing.step, briefing.error)
+        if not names:
+            return [worth, [], None, None, None, now.revision, *drawn(BLANK)]
+        name = name if name in names else names[0]
+        days = plan_progress(now.event, now.event.plan_rows[name], now.trials, now.closed)
+        tools = [
+            download_link("Download", f"/download/{event_id}/plan?{urlencode({'name': name})}", "button"),
+            _act("Remove this plan", "remove"),
+        ]
+        return [
+            worth,
+            names,
+            name,
+            tools,
+            _actions(now, days),
+            now.revision,
+            *drawn(progress_chart(days, theme_of(look))),
+        ]
+
+    @app.callback(
+        Output("plan-changed", "data"),
+        Input({"type": "plan-act", "act": ALL}, "n_clicks"),
+        State("plan-shown", "value"),
+        State("plan-revision", "data"),
+        EVENT_ID,
+        prevent_initial_call=True,
+    )
+    def act(_clicks: object, name: str, revision: int, event_id: str) -> Any:
+        if not (source := clicked("plan-act")):
+            return no_update
+        seen, author = ledger.snapshot(event_id, revision), workspace.author
+        match source["act"]:
+            case "remove":
+                plans.remove_plan(ledger, seen, name, author)
+            case "carry-next" | "carry-extra" as how:
+                plans.carry_over(ledger, seen, name, author, extra_day=how == "carry-extra")
+            case "close":
+                ledger.close_day(event_id, days_of(seen.trials)[-1], author)
+            case "reopen":
+                ledger.reopen_day(event_id, max(seen.closed), author)
+        return ledger.revision(event_id)
+
+    @app.callback(
+        Output("plan-check", "children"),
+        Output("plan-ready", "hidden"),
+        Output("plan-name", "value"),
+        Input("plan-files", "data"),
+        Input("plan-save", "n_clicks"),
+        State("plan-answers", "data"),
+        State("plan-name", "value"),
+        EVENT_ID,
+        prevent_initial_call=True,
+    )
+    def save(files: list[dict[str, str]] | None, _clicks: int, answers: Answers, name: str, event_id: str) -> list[Any]:
+        if not files:
+            return [None, True, no_update]
+        now, file_name = ledger.snapshot(event_id), files[0]["name"]
+        if not clicked("plan-save"):
+            return [html.P(f"File: {file_name}", className="muted"), False, file_name.rpartition(".")[0]]
+        try:
+            plans.upload_plan(ledger, now, name or "", ledger.staged(files[0]["token"]), answers, workspace.author)
+        except IntakeError as error:
+            problems = [notice("Nothing was saved.", "error"), problems_table(error.problems)] if error.problems else []
+            return [[*ask("plan", error.questions, answers), *problems], False, no_update]
+        except DynamoError as error:
+            return [notice(str(error), "error"), False, no_update]
+        return [notice(f"Saved the plan “{name}”.", "success"), True, no_update]
+
+
+def _worth(now: Snapshot, assessment: Assessment | None, step: str | None, error: str | None) -> Children:
+    if assessment is None:
+        return notice(error, "error") if error else progress(step or "Starting")
+    if not assessment.plans:
+        return html.P("No planned day is left, so further testing is not priced. Add a plan to price it.")
+    return table(plans_table(now.event, assessment))
+
+
+def _act(label: str, act: str, style: str = "") -> Children:
+    return button(label, {"type": "plan-act", "act": act}, style)
+
+
+def _actions(now: Snapshot, days: list[DayProgress]) -> list[Children]:
+    actions = []
+    if short := [day for day in days if len(day.missed)]:
+        missed = counted(sum(len(day.missed) for day in short), "planned trial")
+        when = listed([day_label(day.day) for day in short])
+        text = f"Not run: {missed} of {when}. The advice assumes that they are dropped."
+        to_next = _act("Carry over to the next day", "carry-next", "primary") if not days[-1].over else None
+        actions.append(
+            notice([html.Span(text), to_next, _act("Carry over to an extra day", "carry-extra")], "warning row")
+        )
+    if begun := next((day for day in days if day.run and not day.over), None):
+        text = (
+            f"{begun.run} of the {begun.planned} trials of {day_label(begun.day)} are in. "
+            "The rest count as the next day, with the day's own cost already spent."
+        )
+        actions.append(notice([html.Span(text), _act(f"Close {day_label(begun.day)}", "close")], "info row"))
+    elif now.closed and (tested := days_of(now.trials)) and max(now.closed) == tested[-1]:
+        label = day_label(tested[-1])
+        actions.append(notice([html.Span(f"Closed: {label}."), _act(f"Reopen {label}", "reopen")], "info row"))
+    return actions

@@ -1,0 +1,252 @@
+"""Upload a day's trials: a preview of what they would change, then the save. Beside it, the uploads so far."""
+
+import json
+from typing import Any
+
+from dash import ALL, Dash, Input, Output, State, dcc, html, no_update
+
+from dynamo_core.decision import Assessment
+from dynamo_core.errors import DynamoError
+from dynamo_core.event import Event, day_label
+from dynamo_core.figures import words
+from dynamo_core.figures.chart import Table
+from dynamo_core.figures.formats import cell, counted, percent
+from dynamo_core.intake import Answers, Reconciliation
+from dynamo_core.service.imports import Preview, import_uploads, preview
+from dynamo_core.service.jobs import Job
+from dynamo_core.service.ledger import Batch
+from dynamo_core.service.situation import Situation
+from dynamo_core.service.workspace import Workspace
+
+from .widgets.basics import (
+    Children,
+    button,
+    card,
+    clicked,
+    download_link,
+    field,
+    figure_tile,
+    notice,
+    progress,
+    resting,
+    table,
+    ticker,
+    ticks,
+)
+from .widgets.files import ask, drop_zone, gather_answers, problems_table
+from .widgets.shell import EVENT_ID, REVISION, Visit, event_link
+
+PATH, TITLE = "upload", "Upload"
+Staged = list[dict[str, str]] | None
+
+
+def layout(visit: Visit) -> Children:
+    template = download_link("Download a template", f"/download/{visit.snapshot.id}/template")
+    day = field(
+        "Day of these trials", dcc.Input(id="upload-day", value="", debounce=0.5, placeholder="4, or 2026-03-25")
+    )
+    uploader = card(
+        "Add trials",
+        drop_zone(
+            "upload", "Drop a day's trials here", "or click to choose. CSV or xlsx. Nothing is saved until you confirm."
+        ),
+        html.Div(id="upload-receipt"),
+        html.Div(day, id="upload-day-field", hidden=True),
+        html.Div(id="upload-preview", className="stack"),
+        html.Div(id="upload-effect"),
+        html.Div(
+            [button("Save", "save", "primary", disabled=True), button("Discard", "discard")],
+            id="upload-actions",
+            className="row",
+            hidden=True,
+        ),
+        dcc.Store(id="upload-seen"),
+        ticker("upload"),
+        style="stack",
+        aside=template,
+    )
+    history = card("Uploads so far", html.Div(id="uploads-receipt"), html.Div(id="uploads"), style="stack")
+    return html.Div([uploader, history], className="split")
+
+
+def register(app: Dash, workspace: Workspace) -> None:
+    ledger = workspace.ledger
+    gather_answers(app, "upload")
+
+    def previewed(event_id: str, seen: dict[str, Any]) -> Preview:
+        def read(_job: Job[Preview]) -> Preview:
+            return preview(ledger, event_id, ledger.staged(seen["token"]), seen["answers"])
+
+        return workspace.studies.ensure(("preview", event_id, json.dumps(seen, sort_keys=True)), read).wait()
+
+    @app.callback(
+        Output("upload-preview", "children"),
+        Output("upload-seen", "data"),
+        Output("upload-day-field", "hidden"),
+        Output("upload-actions", "hidden"),
+        Output("save", "disabled"),
+        Output("save", "children"),
+        Input("upload-files", "data"),
+        Input("upload-answers", "data"),
+        Input("upload-day", "value"),
+        REVISION,
+        EVENT_ID,
+    )
+    def show_preview(files: Staged, answers: Answers, day: str | None, _revision: object, event_id: str) -> list[Any]:
+        if not files:
+            return [None, None, True, True, True, "Save"]
+        answers = {**answers, **({"day": day} if day and day.strip() else {})}
+        seen = {"token": files[0]["token"], "answers": answers, "revision": ledger.revision(event_id)}
+        found = previewed(event_id, seen)
+        outcome = found.reconciliation if found.ready else None
+        saves = bool(outcome and outcome.alters)
+        body = _preview(files[0]["name"], found, answers)
+        dayless = (
+            found.reading.needs_day or "day" in answers or (bool(outcome) and found.reading.trials["day"].isna().any())
+        )
+        return [body, seen if saves else None, not dayless, False, not saves, _save_label(outcome)]
+
+    @app.callback(
+        Output("upload-effect", "children"), resting("upload"), Input("upload-seen", "data"), ticks("upload"), EVENT_ID
+    )
+    def show_effect(seen: dict[str, Any] | None, _ticks: int, event_id: str) -> tuple[Children, bool]:
+        if not seen or not (outcome := previewed(event_id, seen).reconciliation):
+            return None, True
+        now = ledger.snapshot(event_id)
+        before = workspace.assessment(now)
+        after = workspace.simulation(Situation(now.event, outcome.merged, now.closed)).glance(0.25)
+        if before.result and after.result:
+            return _effect(now.event, before.result, after.result.assessment), True
+        waited_for: Job[Any] = before if after.result else after
+        if waited_for.running:
+            return progress(f"Working out the effect, which you need not wait for. {waited_for.step}"), False
+        return notice(waited_for.error, "error"), True
+
+    @app.callback(
+        Output("upload-receipt", "children"),
+        Output("upload-files", "data"),
+        Output("upload-day", "value"),
+        Input("save", "n_clicks"),
+        Input("discard", "n_clicks"),
+        Input("upload-files", "data"),
+        State("upload-seen", "data"),
+        EVENT_ID,
+        prevent_initial_call=True,
+    )
+    def save(_saves: int, _discards: int, files: Staged, seen: dict[str, Any] | None, event_id: str) -> list[Any]:
+        if clicked("discard"):
+            return [None, None, ""]
+        if not clicked("save"):
+            return [None if files else no_update, no_update, ""]
+        if not seen:
+            return [no_update] * 3
+        try:
+            uploads = [ledger.staged(seen["token"])]
+            (receipt,) = import_uploads(ledger, event_id, uploads, seen["answers"], workspace.author, seen["revision"])
+        except DynamoError as error:
+            return [notice(str(error), "error"), no_update, no_update]
+        workspace.briefing(event_id)
+        return [
+            notice([receipt.summary, " ", dcc.Link("See the verdict", href=event_link(event_id))], "success"),
+            None,
+            "",
+        ]
+
+    @app.callback(
+        Output("uploads", "children"),
+        Output("uploads-receipt", "children"),
+        Input({"type": "withdraw", "number": ALL}, "n_clicks"),
+        Input({"type": "restore", "number": ALL}, "n_clicks"),
+        Input("upload-receipt", "children"),
+        REVISION,
+        EVENT_ID,
+    )
+    def show_uploads(
+        _w: object, _r: object, _receipt: object, _revision: object, event_id: str
+    ) -> tuple[Children, Children]:
+        message: Children = no_update
+        for name, act in (("withdraw", ledger.withdraw), ("restore", ledger.restore)):
+            if source := clicked(name):
+                try:
+                    message = notice(act(event_id, source["number"], workspace.author).summary, "success")
+                except DynamoError as error:
+                    message = notice(str(error), "error")
+        rows = [_batch(event_id, batch) for batch in reversed(ledger.batches(event_id))]
+        return rows or html.P("None yet. Each upload is kept, and can be withdrawn.", className="muted"), message
+
+
+def _preview(name: str, found: Preview, answers: Answers) -> list[Children]:
+    parts: list[Children] = [html.H3(name), *ask("upload", found.questions, answers)]
+    if found.problems:
+        count = sum(problem.count for problem in found.problems)
+        message = f"{counted(count, 'problem')} to mend. Nothing is saved. Fix the file and drop it here again."
+        parts += [notice(message, "error"), problems_table(found.problems)]
+    if (outcome := found.reconciliation) and not found.problems:
+        if found.ready:
+            parts.append(_counts(outcome))
+        if found.ready and not outcome.alters:
+            parts.append(notice("There is nothing new in this file, so there is nothing to save."))
+        changes = [
+            [str(c.row), column, cell(old), cell(new)]
+            for c in outcome.changed
+            for column, (old, new) in c.cells.items()
+        ]
+        if changes:
+            parts.append(table(Table(["Changed row", "Column", "Stored", "In the file"], changes)))
+        if found.ready:
+            parts += [
+                _rows("new row", found.reading.trials.loc[list(outcome.new)]),
+                _rows("trial to be removed", outcome.removed),
+            ]
+    if found.notes:
+        parts.append(problems_table(found.notes, "Worth a look"))
+    return parts
+
+
+def _counts(outcome: Reconciliation) -> Children:
+    counts = {"New": outcome.new, "Changed": outcome.changed, "Repeated, and skipped": outcome.repeated}
+    tiles = [figure_tile(f"{len(rows):,}", label) for label, rows in counts.items()]
+    if len(outcome.removed):
+        tiles.append(figure_tile(f"{len(outcome.removed):,}", "Removed", tone="warning"))
+    return html.Div(tiles, className="tiles")
+
+
+def _rows(noun: str, trials: Any) -> Children:
+    if trials.empty:
+        return None
+    rows = [list(map(cell, row)) for row in trials.head(200).itertuples(index=False)]
+    label = f"Each {noun}, as read" + (f" (the first 200 of {len(trials):,})" if len(trials) > 200 else "")
+    return html.Details([html.Summary(label), table(Table(list(trials), rows))])
+
+
+def _save_label(outcome: Reconciliation | None) -> str:
+    if outcome is None:
+        return "Save"
+    counts = {"new trial": len(outcome.new), "correction": len(outcome.changed), "removal": len(outcome.removed)}
+    return f"Save {', '.join(counted(count, noun) for noun, count in counts.items() if count)}".strip()
+
+
+def _effect(event: Event, before: Assessment, after: Assessment) -> Children:
+    old, new = (words.advice(event, assessment) for assessment in (before, after))
+    flipped = before.recommendation != after.recommendation
+    advice = f"{old.headline} → {new.headline}" if flipped else f"{new.headline}, as before"
+    tiles = [
+        figure_tile(
+            f"{percent(before.oe.mean, 1)} → {percent(after.oe.mean, 1)}", "OE, once saved", words.cases_met(after)
+        ),
+        figure_tile(advice, f"{new.lead_in}, once saved", new.reason, "wide warning" if flipped else "wide"),
+    ]
+    return html.Div(tiles, className="tiles")
+
+
+def _batch(event_id: str, batch: Batch) -> Children:
+    days = [day_label(day) for day in batch.days]
+    span = f"{days[0]} to {days[-1]}" if len(days) > 1 else "".join(days)
+    action = "restore" if batch.withdrawn else "withdraw"
+    about = [
+        download_link(f"{batch.number}. {batch.file_name}", f"/download/{event_id}/upload/{batch.number}"),
+        html.Span(": ".join(filter(None, [span, batch.effect]))),
+        html.Small(f"{batch.author}, {batch.time.astimezone():%d %b %Y, %H:%M}"),
+    ]
+    act = button(action.capitalize(), {"type": action, "number": batch.number})
+    return html.Div([html.Div(about), act], className="item withdrawn" if batch.withdrawn else "item")
