@@ -115,7 +115,7 @@ def hinton(event: Event, status: Status, theme: Theme) -> Chart:
     }
     left = -PITCH / 2 - (min(max(map(len, grid.rows)), 16) * 0.075 + 0.3 if any(grid.rows) else 0) * extent / 3
     layout = theme.layout(
-        xaxis={**HIDDEN_AXIS, "range": [left, legend_x + 1.35 * extent / 3]},
+        xaxis={**HIDDEN_AXIS, "range": [left, legend_x + max(1.35 * extent / 3, 1.0)]},
         yaxis={**HIDDEN_AXIS, "range": [max(bottom, legend_bottom) + 0.05, top - 0.05], "scaleanchor": "x"},
         shapes=shapes + legend_shapes,
         annotations=notes + legend_notes,

@@ -34,12 +34,14 @@ def utilities(event: Event, assessment: Assessment, theme: Theme) -> Chart:
         "y": list(range(len(choices))),
         "width": 0.34,
         "marker": {"color": colours, "cornerradius": 3},
-        "error_x": {
-            "array": [2 * worth.se or None for *_, worth in choices],
-            "color": theme.ink,
-            "thickness": 1,
-            "width": 3,
-        },
+        "hoverinfo": "skip",
+    }
+    plans = len(assessment.plans)
+    errors = {
+        "x": values[:plans],
+        "y": list(range(plans)),
+        "mode": "none",
+        "error_x": {"array": [2 * worth.se for *_, worth in choices[:plans]], "color": theme.ink, "thickness": 1},
         "hoverinfo": "skip",
     }
     ceiling = assessment.perfect_information
@@ -59,7 +61,7 @@ def utilities(event: Event, assessment: Assessment, theme: Theme) -> Chart:
         annotations=notes,
         shapes=marks,
     )
-    return Chart({"data": [bars], "layout": layout}, utilities_table(event, assessment))
+    return Chart({"data": [bars, errors], "layout": layout}, utilities_table(event, assessment))
 
 
 def utilities_table(event: Event, assessment: Assessment) -> Table:

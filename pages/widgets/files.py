@@ -6,6 +6,7 @@ from typing import Any
 from dash import ALL, ClientsideFunction, Dash, Input, Output, State, dcc, html
 
 from dynamo_core.figures.chart import Table
+from dynamo_core.figures.formats import capitalised
 from dynamo_core.intake import MAX_BYTES, Answers, Problem, Question
 
 from .basics import Children, attributes, table
@@ -14,7 +15,7 @@ from .basics import Children, attributes, table
 def drop_zone(name: str, prompt: str, hint: str, *, several: bool = False) -> Children:
     """`assets/files.js` stages what is dropped here, and sets the store `NAME-files` to a list of names and tokens."""
     settings = attributes(data_store=f"{name}-files", data_several=several, data_limit=MAX_BYTES)
-    zone = html.Label([html.Strong(prompt), html.Small(hint), html.Span(**settings)], className="drop-zone")
+    zone = html.Label([html.Strong(prompt), html.Small(hint), html.Slot(**settings)], className="drop-zone")
     return html.Div([zone, dcc.Store(id=f"{name}-files"), dcc.Store(id=f"{name}-answers", data={})])
 
 
@@ -24,7 +25,7 @@ def ask(name: str, questions: Sequence[Question], answers: Answers) -> list[Chil
             [
                 html.Legend(question.text),
                 dcc.RadioItems(
-                    [{"value": choice, "label": meaning} for choice, meaning in question.choices.items()],
+                    [{"value": choice, "label": capitalised(meaning)} for choice, meaning in question.choices.items()],
                     question.answer(answers),
                     id={"type": f"{name}-answer", "key": question.key.encode().hex()},
                 ),

@@ -105,7 +105,7 @@ def install_shell(app: Dash, workspace: Workspace, demo: Demo | None, home: Home
 def _frame(
     title: str, body: Children, snapshot: Snapshot | None = None, tabs: Children = None, *, playable: bool = False
 ) -> Children:
-    event = snapshot.event if snapshot else None
+    event, event_id = (snapshot.event, snapshot.id) if snapshot else (None, "")
     marking = [html.Div(event.marking, className="marking")] if event and event.marking else []
     header = html.Header(
         [
@@ -118,15 +118,13 @@ def _frame(
             html.Span(className="connection", role="status"),
             html.Button(className="theme-switch", title="Light or dark", **attributes(aria_label="Light or dark")),
         ],
-        **attributes(
-            data_event=snapshot.id if snapshot else "", data_title=f"{title} · {event.name if event else 'Dynamo'}"
-        ),
+        **attributes(data_event=event_id, data_title=f"{title} · {event.name if event else 'Dynamo'}"),
     )
     return [
-        dcc.Store(id="event-id", data=snapshot.id if snapshot else None),
+        dcc.Store(id="event-id", data=event_id),
         *marking,
         header,
-        html.Main(body),
+        html.Main(html.Div(body, key=f"{event_id}/{title}", className="page")),
         *marking,
     ]
 
