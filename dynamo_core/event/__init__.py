@@ -2,8 +2,9 @@
 
 from .checks import CONTINUE
 from .days import Day, day_label, day_numbers, day_order, days_of, trials_until
-from .definition import Costs, Decision, Event, Factor, Outcome, Requirement, Utility
-from .plan import Plan, PlanDay, day_cost, remaining_days
+from .definition import Costs, Decision, Event, Factor, Requirement, Utility
+from .outcomes import Outcome
+from .plan import TRIAL_BY_TRIAL, Plan, PlanDay, day_cost, remaining_days, remaining_plans
 from .toml import EventError, parse_event
 from .trials import DAY, TRIAL, Trials, checked_trials, in_case, no_trials
 
@@ -11,6 +12,7 @@ __all__ = [
     "CONTINUE",
     "DAY",
     "TRIAL",
+    "TRIAL_BY_TRIAL",
     "Costs",
     "Day",
     "Decision",
@@ -33,5 +35,6 @@ __all__ = [
     "no_trials",
     "parse_event",
     "remaining_days",
+    "remaining_plans",
     "trials_until",
 ]

@@ -5,23 +5,25 @@ from collections.abc import Iterator
 
 from .definition import Event, Requirement
 from .names import DAY, INTERCEPT, TRIAL, fold, hint
+from .outcomes import Regression, RegressionPrior
+from .suitability import Fault, construction_faults, running_faults, threshold_faults
 from .terms import coefficients_of, terms_of, width_of
 
 CONTINUE = "continue"
 MAX_COEFFICIENTS = 400
 
-Fault = tuple[str, str]
-"""The key at fault, and what is wrong with it."""
-
 
 def faults(event: Event) -> Iterator[Fault]:
     yield from _column_faults(event)
-    for outcome in event.outcomes:
-        yield from list(_term_faults(event, outcome)) or _prior_faults(event, outcome)
+    for name, outcome in event.outcomes.items():
+        if isinstance(outcome, Regression):
+            yield from list(_term_faults(event, name)) or _prior_faults(event, name, outcome.prior)
     for number, case in enumerate(event.requirements, start=1):
-        yield from ((f"requirements[{number}].{key}", fault) for key, fault in _case_faults(event, case))
+        yield from ((f"requirements[{number}].{key}".rstrip("."), fault) for key, fault in _case_faults(event, case))
     yield from _roll_up_faults(event)
     yield from _money_faults(event)
+    yield from construction_faults(event.utility)
+    yield from running_faults(event)
 
 
 def _column_faults(event: Event) -> Iterator[Fault]:
@@ -51,8 +53,8 @@ def _term_faults(event: Event, outcome: str) -> Iterator[Fault]:
         yield key, f"These terms make {width:,} coefficients, and the limit is {MAX_COEFFICIENTS}."
 
 
-def _prior_faults(event: Event, outcome: str) -> Iterator[Fault]:
-    key, prior = f"outcomes.{outcome}.prior", event.outcomes[outcome].prior
+def _prior_faults(event: Event, outcome: str, prior: RegressionPrior) -> Iterator[Fault]:
+    key = f"outcomes.{outcome}.prior"
     coefficients = coefficients_of(event, outcome)
     names = [coefficient.name for coefficient in coefficients]
     spreads = list(dict.fromkeys(["default", *(coefficient.term for coefficient in coefficients), *names]))
@@ -69,8 +71,11 @@ def _prior_faults(event: Event, outcome: str) -> Iterator[Fault]:
 def _case_faults(event: Event, case: Requirement) -> Iterator[Fault]:
     if (outcome := event.outcome_of(case)) not in event.outcomes:
         yield "outcome", f"'{outcome}' is not an outcome. {hint(outcome, event.outcomes)}"
-    elif event.outcomes[outcome].positive and case.threshold <= 0:
-        yield "at_least" if case.at_most is None else "at_most", f"Must be above zero, as '{outcome}' always is."
+    else:
+        yield from threshold_faults(case, outcome, event.outcomes[outcome])
+        if case.where and event.outcomes[outcome].ignores_factors:
+            yield "where", f"The model of '{outcome}' ignores factors, so it cannot tell conditions apart. Remove this."
+            return
     for name, value in case.where.items():
         factor = event.factors.get(name)
         if factor is None:

@@ -1,43 +1,35 @@
 """The parts of an event, one class for each table of the event file. `checks` holds the rules that span them."""
 
+import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, StringConstraints, model_validator
+from pydantic import (
+    Field,
+    PrivateAttr,
+    SerializerFunctionWrapHandler,
+    StringConstraints,
+    model_serializer,
+    model_validator,
+)
 
-from .names import fold, hint
+from .names import fold
+from .outcomes import Outcome
+from .table import LARGEST, Count, Flag, Level, Name, NonNegative, Number, Positive, Probability, Table
 
 if TYPE_CHECKING:
     from .plan import Plan
 
-LARGEST = 1e30
 MAX_FACTORS = 100
 MAX_LEVELS = 200
 MAX_CASES = 400
 MAX_DECISIONS = 12
 MAX_PLANS = 12
+MAX_TRIALS = 10**9
 
-Number = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=-LARGEST, le=LARGEST)]
-Positive = Annotated[Number, Field(gt=0)]
-NonNegative = Annotated[Number, Field(ge=0)]
-Probability = Annotated[Number, Field(gt=0, lt=1)]
-Count = Annotated[int, Field(strict=True, gt=0)]
-Flag = Annotated[bool, Field(strict=True)]
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
-Level = Annotated[Name, BeforeValidator(lambda level: str(level) if type(level) in (int, float) else level)]
-
-
-class Table(BaseModel):
-    """A table of the event file: immutable, and strict about its keys."""
-
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _only_known_keys(cls, table: Any) -> Any:
-        if isinstance(table, dict) and (unknown := [key for key in table if key not in cls.model_fields]):
-            raise ValueError(" ".join(f"Unknown key '{key}'. {hint(key, cls.model_fields)}" for key in unknown))
-        return table
+STATED_AS = {"mtbf": ("at_least", math.exp(-1)), "cep": ("at_most", 0.5)}
+"""The threshold and probability that mean the same: 1/e of runs outlast the MTBF, and half of shots land in the CEP."""
+_IMPLIED = ("at_most", "at_least", "probability")
 
 
 class Factor(Table):
@@ -72,49 +64,53 @@ class Factor(Table):
         return next((level for level in self.levels if level in spellings), None)
 
 
-class RegressionPrior(Table):
-    """σ² ~ InvGamma(w/2, w·sigma²/2) with w the `sigma_weight`; given σ, c ~ Normal(mean, σ²·diag(sd²)/sigma²)."""
-
-    mean: dict[str, Number] = {}
-    sd: dict[str, Annotated[Positive, Field(ge=1 / LARGEST)]]
-    sigma: Annotated[Positive, Field(ge=1 / LARGEST)]
-    sigma_weight: Annotated[Positive, Field(ge=1 / LARGEST)]
-
-
-class Outcome(Table):
-    """What a trial measures, and how it depends on the factors."""
-
-    model: Literal["normal", "lognormal"]
-    terms: tuple[Name, ...] | None = None
-    prior: RegressionPrior
-
-    @property
-    def positive(self) -> bool:
-        """Whether only values above zero are possible."""
-        return self.model == "lognormal"
-
-
 class Requirement(Table):
-    """One case: in these conditions, this share of trials must meet the threshold."""
+    """One case: in these conditions, this share of trials must meet the threshold, or hit."""
 
     name: Name
     probability: Probability
     at_most: Number | None = None
     at_least: Number | None = None
+    mtbf: Positive | None = None
+    cep: Positive | None = None
     where: dict[str, str | Number] = {}
     weight: NonNegative = 1.0
     mandatory: Flag = False
     outcome: Name | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _as_threshold_and_probability(cls, table: Any) -> Any:
+        given = [key for key, value in table.items() if value is not None] if isinstance(table, dict) else []
+        if not (stated := next((key for key in given if key in STATED_AS), None)):
+            return table
+        if others := [key for key in given if key != stated and key in (*STATED_AS, *_IMPLIED)]:
+            raise ValueError(f"'{stated}' sets both the threshold and the probability. Remove it, or '{others[0]}'.")
+        bound, probability = STATED_AS[stated]
+        # A faulty value is reported once, under the key that the user wrote.
+        usable = isinstance(table[stated], int | float) and not isinstance(table[stated], bool)
+        threshold = table[stated] if usable and 0 < table[stated] <= LARGEST else None
+        return table | {bound: threshold, "probability": probability}
+
     @model_validator(mode="after")
-    def _has_one_threshold(self) -> Self:
-        if (self.at_most is None) == (self.at_least is None):
+    def _has_at_most_one_threshold(self) -> Self:
+        if self.at_most is not None and self.at_least is not None:
             raise ValueError("Give either 'at_most' or 'at_least'.")
         return self
 
+    @model_serializer(mode="wrap")
+    def _as_stated(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {key: value for key, value in dump(self).items() if not (self.stated_as and key in _IMPLIED)}
+
     @property
-    def threshold(self) -> float:
-        return next(bound for bound in (self.at_most, self.at_least) if bound is not None)
+    def stated_as(self) -> str | None:
+        """The key, `mtbf` or `cep`, that was written in place of a threshold and a probability."""
+        return next((key for key in STATED_AS if getattr(self, key) is not None), None)
+
+    @property
+    def threshold(self) -> float | None:
+        """None for a hit/miss outcome."""
+        return self.at_least if self.at_most is None else self.at_most
 
 
 class Utility(Table):
@@ -123,7 +119,9 @@ class Utility(Table):
     shape: Literal["linear", "quadratic", "cubic", "step", "soft"] = "soft"
     softness: Positive | None = None
     roll_up: Literal["mean", "all"] | None = None
-    construction: Literal["intrinsic"] = "intrinsic"
+    construction: Literal["intrinsic", "instantaneous", "compliance", "mid-term"] = "intrinsic"
+    confidence: Probability | None = None
+    uses: Count | None = None
 
 
 class Decision(Table):
@@ -138,6 +136,7 @@ class Costs(Table):
     per_day: NonNegative = 0.0
     per_trial: NonNegative = 0.0
     per_level: dict[str, dict[str, NonNegative]] = {}
+    per_run_time: NonNegative = 0.0
 
 
 class PlanFile(Table):
@@ -145,8 +144,9 @@ class PlanFile(Table):
 
 
 class Limits(Table):
-    max_trials: Count | None = None
+    max_trials: Annotated[Count, Field(le=MAX_TRIALS)] | None = None
     trials_per_day: Count | None = None
+    run_length: Positive | None = None
 
 
 class Event(Table):
@@ -175,6 +175,12 @@ class Event(Table):
         event = self.model_copy()
         event._plan_rows = {name: rows[name] for name in self.plans}
         return event
+
+    @property
+    def trial_by_trial(self) -> bool:
+        """Whether the event's one plan is the implicit one, which may stop after any trial up to `max_trials`."""
+        simple = all(outcome.ignores_factors for outcome in self.outcomes.values())
+        return simple and not self.plans and self.limits.max_trials is not None
 
     @property
     def stake(self) -> float:

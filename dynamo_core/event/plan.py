@@ -1,9 +1,9 @@
 """A test plan, and the part of it that is still to run."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import TypeAlias
+from typing import TypeAlias, overload
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from .trials import DAY, Trials
 
 MAX_PLAN_DAYS = 400
 MAX_PLAN_ROWS = 100_000
+TRIAL_BY_TRIAL = "trial by trial"
 
 Plan: TypeAlias = pd.DataFrame
 """One row a planned trial: `day`, and the controllable factors that the plan sets, typed as in `Trials`."""
@@ -30,8 +31,34 @@ class PlanDay:
     begun: bool = False
 
 
+_ONE_TRIAL = pd.DataFrame(index=range(1))
+
+
+@dataclass(frozen=True)
+class SingleTrials(Sequence[PlanDay]):
+    """The steps of the plan `trial by trial`, made on demand. A step's `day` is its trial's number in the event."""
+
+    numbers: range
+    opener: int
+    """The number of a trial that opens a test day, and so pays `per_day`."""
+    trials_per_day: int
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    @overload
+    def __getitem__(self, at: int) -> PlanDay: ...
+    @overload
+    def __getitem__(self, at: slice) -> "SingleTrials": ...
+    def __getitem__(self, at: int | slice) -> "PlanDay | SingleTrials":
+        if isinstance(at, slice):
+            return replace(self, numbers=self.numbers[at])
+        number = self.numbers[at]
+        return PlanDay(number, _ONE_TRIAL, begun=(number - self.opener) % self.trials_per_day != 0)
+
+
 def day_cost(event: Event, day: PlanDay, costs: Costs) -> float:
-    """The expected cost of running a day. Levels that the plan leaves open come as often as in operation."""
+    """The expected cost of a day, running time aside. Levels that the plan leaves open come as in operation."""
     trials = len(day.settings)
     total = (0.0 if day.begun else costs.per_day) + trials * costs.per_trial
     for name, extras in costs.per_level.items():
@@ -42,6 +69,23 @@ def day_cost(event: Event, day: PlanDay, costs: Costs) -> float:
             shares = zip(factor.levels, factor.shares, strict=True)
             total += trials * sum(extras.get(level, 0.0) * share for level, share in shares)
     return total
+
+
+def remaining_plans(event: Event, trials: Trials, closed: Collection[Day] = ()) -> dict[str, Sequence[PlanDay]]:
+    """Every plan's days still to run, the implicit plan included. A finished plan has none."""
+    if not event.trial_by_trial:
+        return {name: remaining_days(event, plan, trials, closed) for name, plan in event.plan_rows.items()}
+    a_day, first = event.limits.trials_per_day or 1, len(trials) + 1
+    numbers = range(first, (event.limits.max_trials or 0) + 1)
+    return {TRIAL_BY_TRIAL: SingleTrials(numbers, first - _run_today(trials, a_day, closed), a_day)}
+
+
+def _run_today(trials: Trials, a_day: int, closed: Collection[Day]) -> int:
+    """The trials of a day that is still open. Trials with no days are taken to have filled one day after another."""
+    if not (tested := days_of(trials)):
+        return len(trials) % a_day
+    run = int((trials[DAY] == tested[-1]).sum())
+    return 0 if run >= a_day or tested[-1] in closed else run
 
 
 def remaining_days(event: Event, plan: Plan, trials: Trials, closed: Collection[Day] = ()) -> list[PlanDay]:

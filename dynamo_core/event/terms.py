@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from itertools import product
 from math import prod
 
-from .definition import Event, RegressionPrior
+from .definition import Event
 from .names import INTERCEPT
+from .outcomes import RegressionPrior
 
 Term = tuple[str, ...]
 """The factors multiplied together; none for the intercept."""

@@ -9,8 +9,11 @@ from pydantic_core import ErrorDetails
 
 from dynamo_core.errors import DynamoError
 
-from .checks import Fault, faults
+from .checks import faults
 from .definition import Event
+from .names import hint
+from .outcomes import MODELS
+from .suitability import Fault
 
 MAX_CHARACTERS = 1_000_000
 
@@ -29,6 +32,7 @@ _WORDING = {
     "tuple_type": "Must be a list in square brackets.",
     "dict_type": "Must be a table of keys and values.",
     "model_type": "Must be a table of keys and values.",
+    "model_attributes_type": "Must be a table of keys and values.",
     "string_too_short": "Cannot be empty.",
     "string_too_long": "Takes at most {max_length} characters.",
     "too_short": "Needs at least {min_length}.",
@@ -71,6 +75,13 @@ def checked_event(tables: dict[str, Any], source: str) -> Event:
 
 def _fault(detail: ErrorDetails) -> Fault:
     path = detail["loc"]
+    if detail["type"] == "union_tag_not_found":
+        return _key((*path, "model")), f"Missing. Choose from: {', '.join(MODELS)}."
+    if detail["type"] == "union_tag_invalid":
+        model = str(detail["input"]["model"])
+        return _key((*path, "model")), f"'{model}' is not a model. {hint(model, MODELS)}"
+    if path[:1] == ("outcomes",) and len(path) > 2 and path[2] in MODELS:
+        path = path[:2] + path[3:]  # pydantic names the member of the union, which is no key of the file
     if path[:1] == ("requirements",) and path[2:3] == ("where",) and len(path) > 4:
         return _key(path[:4]), f"Must be a level or a number, not {detail['input']!r}."
     wording = _WORDING.get(detail["type"])

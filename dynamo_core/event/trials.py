@@ -18,8 +18,9 @@ import pandas as pd
 
 from dynamo_core.errors import DynamoError
 
-from .definition import LARGEST, Event
+from .definition import Event
 from .names import DAY, TRIAL, hint
+from .table import LARGEST
 
 __all__ = ["DAY", "TRIAL", "Trials", "checked_trials", "in_case", "no_trials"]
 

@@ -9,14 +9,15 @@ trials are kept as a triangular factor of [X y] and the prior is stacked under i
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 import pandas as pd
 from scipy import linalg
 from scipy.special import stdtrit
 
-from dynamo_core.event import Event, Outcome, Trials
+from dynamo_core.event import Event, Trials
+from dynamo_core.event.outcomes import Regression
 from dynamo_core.event.terms import coefficients_of
 
 from .design import Coded, Design, coded, coded_case, completed
@@ -103,8 +104,8 @@ class NormalKnowledge:
         return NormalFutures.copies(self.design, self._profile, self._oriented, count)
 
     @property
-    def _outcome(self) -> Outcome:
-        return self.design.event.outcomes[self.design.outcome]
+    def _outcome(self) -> Regression:
+        return cast(Regression, self.design.event.outcomes[self.design.outcome])
 
     @cached_property
     def _bounds(self) -> list[Bound]:

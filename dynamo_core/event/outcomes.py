@@ -1,0 +1,175 @@
+"""What a trial can measure: one class for each model, with its prior.
+
+Other layers ask an outcome about its properties, never for its model's name.
+"""
+
+import math
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, TypeAlias
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from .table import LARGEST, Name, Number, Positive, Table, refuse_unknown_keys
+
+if TYPE_CHECKING:
+    from .definition import Requirement
+
+MODELS = ("normal", "lognormal", "bernoulli", "rayleigh", "exponential")
+
+Scale = Annotated[Positive, Field(ge=1 / LARGEST)]
+
+
+class RegressionPrior(Table):
+    """σ² ~ InvGamma(w/2, w·sigma²/2) with w the `sigma_weight`; given σ, c ~ Normal(mean, σ²·diag(sd²)/sigma²)."""
+
+    mean: dict[str, Number] = {}
+    sd: dict[str, Scale]
+    sigma: Scale
+    sigma_weight: Scale
+
+
+class HitMissPrior(Table):
+    """p ~ Beta(a, b)"""
+
+    a: Scale
+    b: Scale
+
+
+class MissDistancePrior(Table):
+    """λ = 1/(2σ²) ~ Gamma(shape w, rate 2·w·sigma²), with w the `sigma_weight`."""
+
+    sigma: Scale
+    sigma_weight: Scale
+
+    @property
+    def shape(self) -> float:
+        return self.sigma_weight
+
+    @property
+    def rate(self) -> float:
+        return 2 * self.sigma_weight * self.sigma**2
+
+
+class TimeToFailurePrior(Table):
+    """λ ~ Gamma(shape w, rate w·mean), with w the `weight`."""
+
+    mean: Scale
+    weight: Scale
+
+    @property
+    def shape(self) -> float:
+        return self.weight
+
+    @property
+    def rate(self) -> float:
+        return self.weight * self.mean
+
+
+class _Outcome(Table):
+    hit_miss: ClassVar[bool] = False
+    """A trial is 1 for a hit or 0 for a miss, and a requirement has no threshold."""
+    non_negative: ClassVar[bool] = False
+    """Zero is possible, and nothing below it."""
+    censorable: ClassVar[bool] = False
+    """A trial may be known only to exceed a value."""
+    timed: ClassVar[bool] = False
+    """The value is how long the trial ran, so `per_run_time` and `run_length` apply."""
+    ignores_factors: ClassVar[bool] = False
+    reading_label: ClassVar[str | None] = None
+    """What `reading` gives. In lower case, it is the key that states a requirement that way."""
+
+    @property
+    def positive(self) -> bool:
+        """Whether only values above zero are possible."""
+        return False
+
+    def reading(self, case: "Requirement", oe: float) -> float | None:
+        """A case's OE as this outcome's users think of it. None where they have no such figure, or it is infinite.
+
+        The map is monotone, so it carries quantiles to quantiles, perhaps in reverse order. It does not carry means.
+        """
+        return None
+
+
+class Regression(_Outcome):
+    """A measurement that depends on the factors."""
+
+    model: Literal["normal", "lognormal"]
+    terms: tuple[Name, ...] | None = None
+    prior: RegressionPrior
+
+    @property
+    def positive(self) -> bool:
+        return self.model == "lognormal"
+
+
+class _FactorFree(_Outcome):
+    ignores_factors = True
+    terms: ClassVar[tuple[str, ...]] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_no_terms(cls, table: Any) -> Any:
+        if isinstance(table, dict) and "terms" in table:
+            raise ValueError("This model is the same in all conditions, so it has no 'terms'. Remove them.")
+        return table
+
+
+class HitMiss(_FactorFree):
+    hit_miss = True
+
+    model: Literal["bernoulli"]
+    prior: HitMissPrior
+
+
+class _Rate(_FactorFree):
+    """The value, raised to `power`, is exponential with rate λ."""
+
+    non_negative = True
+    power: ClassVar[int]
+    reading_hazard: ClassVar[float]
+    """λ · reading^power"""
+
+    def reading_at(self, rate: float) -> float | None:
+        """The MTBF or CEP of a system whose λ is `rate`."""
+        reading = (self.reading_hazard / rate) ** (1 / self.power) if rate > 0 else math.inf
+        return reading if math.isfinite(reading) else None
+
+    def reading(self, case: "Requirement", oe: float) -> float | None:
+        beyond = oe if case.at_most is None else 1 - oe
+        if case.threshold is None:
+            return None
+        return self.reading_at(-math.log(beyond) / case.threshold**self.power) if beyond > 0 else 0.0
+
+
+class MissDistance(_Rate):
+    power = 2
+    reading_label = "CEP"
+    reading_hazard = math.log(2)
+
+    model: Literal["rayleigh"]
+    prior: MissDistancePrior
+
+
+class TimeToFailure(_Rate):
+    power = 1
+    reading_label = "MTBF"
+    reading_hazard = 1.0
+    censorable = True
+    timed = True
+
+    model: Literal["exponential"]
+    prior: TimeToFailurePrior
+
+
+def _with_model_spelled_right(table: Any) -> Any:
+    """Without a model no class is chosen, so none would notice that the key is only misspelled."""
+    if isinstance(table, dict) and "model" not in table:
+        refuse_unknown_keys(table, Regression.model_fields)
+    return table
+
+
+Outcome: TypeAlias = Annotated[
+    Regression | HitMiss | MissDistance | TimeToFailure,
+    Field(discriminator="model"),
+    BeforeValidator(_with_model_spelled_right),
+]
