@@ -6,7 +6,7 @@ from .definition import Costs, Decision, Event, Factor, Requirement, Utility
 from .outcomes import Outcome
 from .plan import TRIAL_BY_TRIAL, Plan, PlanDay, day_cost, remaining_days, remaining_plans
 from .toml import EventError, parse_event
-from .trials import DAY, TRIAL, Trials, checked_trials, in_case, no_trials
+from .trials import DAY, TRIAL, Trials, censoring, censoring_column, checked_trials, in_case, model_columns, no_trials
 
 __all__ = [
     "CONTINUE",
@@ -25,6 +25,8 @@ __all__ = [
     "Requirement",
     "Trials",
     "Utility",
+    "censoring",
+    "censoring_column",
     "checked_trials",
     "day_cost",
     "day_label",
@@ -32,6 +34,7 @@ __all__ = [
     "day_order",
     "days_of",
     "in_case",
+    "model_columns",
     "no_trials",
     "parse_event",
     "remaining_days",

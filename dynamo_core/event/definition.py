@@ -73,7 +73,7 @@ class Requirement(Table):
     at_least: Number | None = None
     mtbf: Positive | None = None
     cep: Positive | None = None
-    where: dict[str, str | Number] = {}
+    where: dict[str, str | Number] = Field(default_factory=dict)
     weight: NonNegative = 1.0
     mandatory: Flag = False
     outcome: Name | None = None
@@ -135,7 +135,7 @@ class Decision(Table):
 class Costs(Table):
     per_day: NonNegative = 0.0
     per_trial: NonNegative = 0.0
-    per_level: dict[str, dict[str, NonNegative]] = {}
+    per_level: dict[str, dict[str, NonNegative]] = Field(default_factory=dict)
     per_run_time: NonNegative = 0.0
 
 
@@ -155,13 +155,13 @@ class Event(Table):
     name: Name
     currency: Annotated[Name, StringConstraints(max_length=12)] = "USD"
     marking: Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)] = ""
-    factors: Annotated[dict[Name, Factor], Field(max_length=MAX_FACTORS)] = {}
+    factors: Annotated[dict[Name, Factor], Field(max_length=MAX_FACTORS)] = Field(default_factory=dict)
     outcomes: Annotated[dict[Name, Outcome], Field(min_length=1, max_length=1)]
     requirements: Annotated[tuple[Requirement, ...], Field(min_length=1, max_length=MAX_CASES)]
     utility: Utility = Utility()
     decisions: Annotated[dict[Name, Decision], Field(min_length=2, max_length=MAX_DECISIONS)]
     costs: Costs = Costs()
-    plans: Annotated[dict[Name, PlanFile], Field(max_length=MAX_PLANS)] = {}
+    plans: Annotated[dict[Name, PlanFile], Field(max_length=MAX_PLANS)] = Field(default_factory=dict)
     limits: Limits = Limits()
 
     _plan_rows: Mapping[str, "Plan"] = PrivateAttr(default_factory=dict)

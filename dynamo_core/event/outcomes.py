@@ -21,7 +21,7 @@ Scale = Annotated[Positive, Field(ge=1 / LARGEST)]
 class RegressionPrior(Table):
     """σ² ~ InvGamma(w/2, w·sigma²/2) with w the `sigma_weight`; given σ, c ~ Normal(mean, σ²·diag(sd²)/sigma²)."""
 
-    mean: dict[str, Number] = {}
+    mean: dict[str, Number] = Field(default_factory=dict)
     sd: dict[str, Scale]
     sigma: Scale
     sigma_weight: Scale

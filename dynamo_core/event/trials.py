@@ -5,7 +5,9 @@ One row a trial, in a pandas DataFrame with these columns:
 - `trial`: its id as text, or missing;
 - `day`: Python objects, each an `int`, a `datetime.date` or `None`;
 - each factor: a level in the event's own spelling, as text, or a float;
-- each outcome: a float;
+- each outcome: a float, which for hit/miss is 1.0 or 0.0;
+- beside an outcome that can be censored, its `censoring_column`: +1.0 where the true value is above the one given, -1.0
+  where it is below, and 0.0 where it is exact. A table that a program builds may leave this column out;
 - any others, as text. They are kept, and no model reads them.
 """
 
@@ -20,17 +22,44 @@ from dynamo_core.errors import DynamoError
 
 from .definition import Event
 from .names import DAY, TRIAL, hint
+from .outcomes import Outcome
 from .table import LARGEST
 
-__all__ = ["DAY", "TRIAL", "Trials", "checked_trials", "in_case", "no_trials"]
+__all__ = [
+    "DAY",
+    "TRIAL",
+    "Trials",
+    "censoring",
+    "censoring_column",
+    "checked_trials",
+    "in_case",
+    "model_columns",
+    "no_trials",
+]
 
 Trials: TypeAlias = pd.DataFrame
+
+
+def censoring_column(outcome: str) -> str:
+    return f"{outcome}:censored"
+
+
+def censoring(trials: Trials, outcome: str) -> Any:
+    """Each trial's +1, -1 or 0 for an outcome. With no such column, every value is exact."""
+    name = censoring_column(outcome)
+    return trials[name].to_numpy(dtype=float) if name in trials else np.zeros(len(trials))
+
+
+def model_columns(event: Event) -> list[str]:
+    """Every column that the model reads. Sort, compare and fingerprint trials by these."""
+    censorable = [name for name, outcome in event.outcomes.items() if outcome.censorable]
+    return [*event.factors, *event.outcomes, *map(censoring_column, censorable)]
 
 
 def no_trials(event: Event) -> Trials:
     kinds = {TRIAL: "str", DAY: "object"}
     kinds |= {name: "str" if factor.levels else "float64" for name, factor in event.factors.items()}
-    kinds |= dict.fromkeys(event.outcomes, "float64")
+    kinds |= {name: "float64" for name in model_columns(event) if name not in event.factors}
     return pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in kinds.items()})
 
 
@@ -51,8 +80,35 @@ def checked_trials(event: Event, table: pd.DataFrame) -> Trials:
     for name, factor in event.factors.items():
         columns[name] = _levels(table[name], factor.levels) if factor.levels else _numbers(table[name], False)
     for name, outcome in event.outcomes.items():
-        columns[name] = _numbers(table[name], outcome.positive)
+        columns[name], sides = _results(table[name], outcome), _sides(table, name, outcome)
+        if outcome.censorable:
+            columns[censoring_column(name)] = sides
     return pd.DataFrame(columns)
+
+
+def _results(column: pd.Series, outcome: Outcome) -> Any:
+    values = _numbers(column, outcome.positive)
+    if outcome.hit_miss:
+        _require(column, np.isin(values, (0, 1)), "1 for a hit or 0 for a miss")
+    if outcome.non_negative:
+        _require(column, values >= 0, "zero or more")
+    return values
+
+
+def _sides(table: pd.DataFrame, name: str, outcome: Outcome) -> Any:
+    if (column := table.get(censoring_column(name))) is None:
+        return np.zeros(len(table))
+    sides = _numbers(column, False)
+    if outcome.censorable:
+        _require(column, np.isin(sides, (0, 1)), "0 for an exact value or 1 for one that was exceeded")
+    else:
+        _require(column, sides == 0, f"0: the model of '{name}' takes no censored values")
+    return sides
+
+
+def _require(column: pd.Series, usable: Any, needed: str) -> None:
+    if not usable.all():
+        raise DynamoError(f"The trials' column '{column.name}' holds {column[~usable].iloc[0]}, not {needed}.")
 
 
 def _levels(column: pd.Series, levels: tuple[str, ...]) -> Any:
@@ -66,9 +122,7 @@ def _levels(column: pd.Series, levels: tuple[str, ...]) -> Any:
 def _numbers(column: pd.Series, positive: bool) -> Any:
     values = pd.to_numeric(column, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
     usable = (np.abs(values) <= LARGEST) & (values > 0 if positive else True)
-    if not usable.all():
-        needed = "a number above zero" if positive else "a finite number"
-        raise DynamoError(f"The trials' column '{column.name}' holds {column[~usable].iloc[0]}, not {needed}.")
+    _require(column, usable, "a number above zero" if positive else "a finite number")
     return values
 
 

@@ -2,7 +2,7 @@
 
 from .dates import parse_day
 from .definition import load_event, open_definition, read_definition
-from .export import template_csv, trials_csv
+from .export import as_written, template_csv, trials_csv
 from .files import open_upload
 from .findings import Answers, IntakeError, Problem, Question, Upload
 from .limits import MAX_BYTES
@@ -20,6 +20,7 @@ __all__ = [
     "Reading",
     "Reconciliation",
     "Upload",
+    "as_written",
     "has_restarting_ids",
     "load_event",
     "open_definition",

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .findings import Problem
-from .header import Header
+from .header import Header, Layout
 from .report import Report, rows_in_words
 from .sheet import BLANK, Indices, Mask, is_numeric, quoted
 
@@ -44,13 +44,13 @@ def _ragged_problem(header: Header, index: int, width: int) -> Problem:
     return Problem(f"It has {length} cell{'s' * (length != 1)}, and the header has {width}.", remedy, index + 1)
 
 
-def check_swallowed(header: Header, rows: Indices, report: Report) -> None:
+def check_swallowed(header: Header, layout: Layout, rows: Indices, report: Report) -> None:
     """Two stray quotation marks, such as ditto marks, turn the trials between them into one cell."""
     sheet, width = header.sheet, sum(map(bool, header.cells))
 
     def holds_row(text: str) -> bool:
         lines = [line.split(sheet.separator) for line in text.splitlines()[1:]]
-        return any(len(cells) >= width and any(map(is_numeric, cells)) for cells in lines)
+        return any(len(cells) >= width and any(map(layout.is_value, cells)) for cells in lines)
 
     if codes := [code for code, text in enumerate(sheet.untidied) if "\n" in str(text) and holds_row(str(text))]:
         fault = 'A cell that opens with a quotation mark (") runs on over the rows below it.'

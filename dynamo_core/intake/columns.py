@@ -1,17 +1,19 @@
 """Cells to values, by what the event declares for each column. Each kind of column has one function here."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from math import isnan
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dynamo_core.event import Event
-from dynamo_core.event.definition import LARGEST
+from dynamo_core.event import Event, Outcome, censoring_column
 from dynamo_core.event.names import fold, hint
+from dynamo_core.event.table import LARGEST
 
 from .decimals import MINUS_SIGNS, Floats, Numbers, both_ways, settle_numbers
+from .notation import hit_or_miss, split_bound
 from .report import Report
 from .sheet import Cell, as_text, quoted, tidy
 from .table import Column, Table
@@ -23,13 +25,20 @@ def read_columns(event: Event, table: Table, names: Iterable[str], report: Repor
     """The named factors and outcomes, typed as in `Trials`."""
     columns = {name: table.column(name) for name in names}
     # One decimal mark holds for the whole file, so its numbers are settled together.
-    written = {name: Numbers.of(column, sizes) for name, column in columns.items() if (sizes := _sizes(event, name))}
+    bounds = {name: _bounds(column, event.outcomes[name]) for name, column in columns.items() if name in event.outcomes}
+    bare = columns | {name: column for name, (_, column) in bounds.items()}
+    written = {name: Numbers.of(column, sizes) for name, column in bare.items() if (sizes := _sizes(event, name))}
     numbers = settle_numbers(written, table.header.sheet.separator, report)
 
     values = {}
     for name, column in columns.items():
-        if name in event.outcomes:
-            values[name] = _measurements(column, numbers[name], event.outcomes[name].positive, report)
+        if (outcome := event.outcomes.get(name)) and outcome.hit_miss:
+            values[name] = _hits(column, report)
+        elif outcome:
+            values[name] = _measurements(column, numbers[name], outcome, report)
+            if outcome.censorable:
+                sides, run_length = bounds[name][0], event.limits.run_length
+                values[censoring_column(name)] = _censoring(column, numbers[name], sides, run_length, report)
         elif span := event.factors[name].range:
             values[name] = _settings(column, numbers[name], span, report)
         else:
@@ -45,12 +54,60 @@ def _sizes(event: Event, name: str) -> Sequence[float]:
     """Numbers that the event gives in a column's units. A column that holds no numbers has none."""
     if name in event.factors:
         return event.factors[name].range or ()
-    return [case.threshold for case in event.requirements if event.outcome_of(case) == name] or [np.inf]
+    if event.outcomes[name].hit_miss:
+        return ()
+    thresholds = [case.threshold for case in event.requirements if event.outcome_of(case) == name]
+    return [threshold for threshold in thresholds if threshold is not None] or [np.inf]
 
 
-def _measurements(column: Column, numbers: Floats, positive: bool, report: Report) -> Any:
-    _check_numbers(column, numbers, report, _not_a_measurement)
-    if positive:
+def _hits(column: Column, report: Report) -> Any:
+    results = [hit_or_miss(cell) for cell in column.values]
+    remedy = "Write hit/miss, 1/0, pass/fail, yes/no or true/false, with one row for each trial."
+    column.flag(
+        report.problems,
+        np.isnan(results),
+        lambda code: (f"{quoted(column.values[code])} is neither a hit nor a miss.", remedy),
+    )
+    return column.spread(results, float)
+
+
+def _bounds(column: Column, outcome: Outcome) -> tuple[Floats, Column]:
+    """Each distinct value's censoring, and the column without those marks."""
+    if not outcome.censorable:
+        return np.zeros(len(column.values)), column
+    parts = [split_bound(cell) for cell in column.values]
+    return np.array([side for side, _ in parts]), replace(column, values=[number for _, number in parts])
+
+
+def _censoring(column: Column, numbers: Floats, sides: Floats, run_length: float | None, report: Report) -> Any:
+    column.flag(
+        report.problems,
+        (sides < 0) & ~np.isnan(numbers),
+        lambda code: (
+            f"{quoted(column.values[code])} is a failure at an unknown time, which this model does not support.",
+            "Give the time of the failure, or your best estimate of it. Leaving the run out would bias the result.",
+        ),
+    )
+    column.flag(
+        report.notes,
+        (sides == 0) & (numbers == (run_length or np.nan)),
+        lambda code: (
+            f"{quoted(column.values[code])} counts as a failure at the very end of the planned run.",
+            f"If the run ended with no failure, write >{as_text(column.values[code])}.",
+        ),
+    )
+    return column.spread(sides, float)
+
+
+def _measurements(column: Column, numbers: Floats, outcome: Outcome, report: Report) -> Any:
+    _check_numbers(column, numbers, report, lambda cell: _not_a_measurement(cell, outcome))
+    if outcome.non_negative:
+        column.flag(
+            report.problems,
+            (numbers < 0) & (numbers >= -LARGEST),
+            lambda code: (f"{quoted(column.values[code])} is below zero, as no time or distance is.", "Correct it."),
+        )
+    if outcome.positive:
         remedy = "Correct it. If such values are real, the event needs the 'normal' model."
         column.flag(
             report.problems,
@@ -89,9 +146,12 @@ def _not_a_number(cell: Cell) -> tuple[str, str]:
     return f"{quoted(cell)} is not a number.", "Write the number alone, with no unit or remark."
 
 
-def _not_a_measurement(cell: Cell) -> tuple[str, str]:
-    if as_text(cell).startswith((">", "<", "≥", "≤")):
-        fault = f"{quoted(cell)} is a censored value, which the normal and lognormal models do not support."
+def _not_a_measurement(cell: Cell, outcome: Outcome) -> tuple[str, str]:
+    if outcome.censorable:
+        remedy = "Write the time of the failure alone, or for a run that ended with none, its length as in >400."
+        return f"{quoted(cell)} is not a time.", remedy
+    if split_bound(cell)[0]:
+        fault = f"{quoted(cell)} is a censored value, which the {outcome.model} model does not support."
         return fault, "Give the measured value. Leaving the trial out, or using the bound, would bias the result."
     if not any(map(str.isdigit, as_text(cell).replace("#DIV/0", ""))):
         return f"{quoted(cell)} is not a number.", "Give the measured value, or clear the cell if there is none."

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dynamo_core.event import DAY, TRIAL, Event, Trials
+from dynamo_core.event import DAY, TRIAL, Event, Trials, censoring, censoring_column
 
+from .notation import written
 from .sheet import as_text, guard
 
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
@@ -16,13 +17,24 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 def template_csv(event: Event, rows: pd.DataFrame | None = None) -> str:
     """The header to fill in, and under it any days and settings in `rows`."""
     table = pd.DataFrame() if rows is None else rows
-    return trials_csv(table.reindex(columns=[TRIAL, DAY, *event.factors, *event.outcomes]))
+    return trials_csv(event, table.reindex(columns=[TRIAL, DAY, *event.factors, *event.outcomes]))
 
 
-def trials_csv(trials: Trials) -> str:
+def as_written(event: Event, trials: Trials) -> pd.DataFrame:
+    """The table to show a person: `hit` and `miss` for 1 and 0, and `>400` in place of the censoring column."""
+    table = trials.drop(columns=[censoring_column(name) for name in event.outcomes], errors="ignore")
+    for name, outcome in event.outcomes.items():
+        if name in trials and (outcome.hit_miss or outcome.censorable):
+            results = zip(trials[name].to_numpy(dtype=float).tolist(), censoring(trials, name).tolist(), strict=True)
+            table[name] = np.array([written(outcome, value, side) for value, side in results], dtype=object)
+    return table
+
+
+def trials_csv(event: Event, trials: Trials) -> str:
     """Numbers keep every digit. Text that a spreadsheet would run as a formula gets an apostrophe before it."""
-    rows = zip(*(_written(column) for _, column in trials.items()), strict=True)
-    return "\n".join(map(",".join, [tuple(map(_cell, trials.columns)), *rows])) + "\n"
+    table = as_written(event, trials)
+    rows = zip(*(_written(column) for _, column in table.items()), strict=True)
+    return "\n".join(map(",".join, [tuple(map(_cell, table.columns)), *rows])) + "\n"
 
 
 def _written(column: pd.Series) -> Any:

@@ -9,7 +9,7 @@ from functools import cached_property
 from dynamo_core.event.names import fold
 
 from .limits import HEADER_WITHIN
-from .sheet import Sheet
+from .sheet import Cell, Sheet, as_text, is_numeric
 
 _PUNCTUATION = re.compile(r"[-.()\[\]/#:*]")
 _LONGEST_NAME = 400
@@ -21,6 +21,11 @@ class Layout:
 
     required: tuple[str, ...]
     optional: tuple[str, ...]
+    words: frozenset[str] = frozenset()
+    """The words, folded, that are values in the last required column."""
+
+    def is_value(self, cell: Cell) -> bool:
+        return is_numeric(cell) or fold(as_text(cell)) in self.words
 
     @cached_property
     def _spellings(self) -> tuple[dict[str, str], dict[str, str]]:

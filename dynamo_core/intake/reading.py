@@ -6,17 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dynamo_core.event import DAY, TRIAL, Event, Trials, no_trials
+from dynamo_core.event import DAY, TRIAL, Event, Trials, censoring_column, no_trials
 from dynamo_core.event.names import fold
 
 from .columns import BLANK_CELL, read_columns, read_text
 from .days import given_day, read_days
 from .findings import NO_ANSWERS, Answers, Problem, Question, Upload
 from .header import Layout, lookalike
+from .notation import HIT_MISS_WORDS
 from .report import Report, rows_in_words
 from .table import Table, read_table
 
 _OTHER_NAMES = {DAY: ("date", "testdate", "datum"), TRIAL: ("id", "run", "runid", "testid")}
+_TELLS_OF_CENSORING = ("censor", "suspen", "fail", "surviv", "status")
 
 
 @dataclass(frozen=True)
@@ -39,8 +41,9 @@ def read_upload(event: Event, upload: Upload, answers: Answers = NO_ANSWERS) -> 
     """Read a file of trials. A bad file gives problems and questions, never an exception."""
     report = Report(answers)
     trials, needs_day = None, False
-    if table := read_table(upload, Layout((*event.factors, *event.outcomes), (TRIAL, DAY)), report):
+    if table := read_table(upload, _layout(event), report):
         _note_lookalikes(table, report)
+        _check_censoring_columns(event, table, report)
         if not len(table.rows):
             report.notes.add(Problem("There are no trials under the header.", "Check that this is the right file."))
         table = _with_outcomes(event, table, report)
@@ -54,6 +57,11 @@ def read_upload(event: Event, upload: Upload, answers: Answers = NO_ANSWERS) -> 
         report.ready,
         needs_day,
     )
+
+
+def _layout(event: Event) -> Layout:
+    words = HIT_MISS_WORDS if any(outcome.hit_miss for outcome in event.outcomes.values()) else ()
+    return Layout((*event.factors, *event.outcomes), (TRIAL, DAY), frozenset(words))
 
 
 def _trials(event: Event, table: Table, report: Report) -> Trials:
@@ -71,6 +79,17 @@ def _note_lookalikes(table: Table, report: Report) -> None:
         if close := lookalike(name, table.others) or next((o for o in table.others if fold(o) in synonyms), None):
             remedy = f"If it gives each trial's {'day' if name == DAY else 'id'}, rename it '{name}'."
             report.notes.add(Problem(f"This column is not read as '{name}'.", remedy, column=close))
+
+
+def _check_censoring_columns(event: Event, table: Table, report: Report) -> None:
+    """Many logs tell survivors from failures in a column of its own. Unread, it would turn every run into a failure."""
+    for name, outcome in event.outcomes.items():
+        remedy = f"A run counts as a failure unless its '{name}' is written as in >400."
+        for other in table.others:
+            if other == censoring_column(name):
+                report.problems.add(Problem("This name is reserved.", "Rename or delete the column.", column=other))
+            elif outcome.censorable and any(word in fold(other) for word in _TELLS_OF_CENSORING):
+                report.notes.add(Problem("This column is kept, but the model does not read it.", remedy, column=other))
 
 
 def _with_outcomes(event: Event, table: Table, report: Report) -> Table:

@@ -10,11 +10,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dynamo_core.event import DAY, TRIAL, Event, Trials, day_label, no_trials
+from dynamo_core.event import (
+    DAY,
+    TRIAL,
+    Event,
+    Trials,
+    censoring,
+    censoring_column,
+    day_label,
+    model_columns,
+    no_trials,
+)
 from dynamo_core.event.names import fold
 
 from .findings import Answers, Problem, Question
 from .matching import Matching
+from .notation import written
 from .pairing import Evidence, Pairs, Row, cells, ids_restart, rows_of
 from .repeat_questions import count
 
@@ -25,7 +36,7 @@ class Change:
 
     row: int
     cells: Mapping[str, tuple[Any, Any]]
-    """Each altered column's value before and after. None is a blank."""
+    """Each altered column's value before and after, with results as they are written. None is a blank."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,8 +79,9 @@ def reconcile(
     A caller that knows more than the two tables show can say so: `seen`, that this very file is among the uploads
     that make up `known`; `restarting`, that the event's ids start again each day.
     """
-    incoming = _spelled_as(known, incoming)
-    modelled = [*event.factors, *event.outcomes]
+    known = _with_censoring(event, known)
+    incoming = _spelled_as(known, _with_censoring(event, incoming))
+    modelled = model_columns(event)
     others = [name for name in incoming if name not in (TRIAL, DAY, *modelled)]
     stored, rows = rows_of(event, known, others), rows_of(event, incoming, others)
     numbers, columns = incoming.index.tolist(), [TRIAL, DAY, *modelled, *others]
@@ -80,7 +92,7 @@ def reconcile(
 
     matching = Matching(stored, rows, Evidence.of(event, stored, rows), answers)
     matching.restarting |= restarting
-    matching.run(seen, partial(_describe, columns, numbers))
+    matching.run(seen, partial(_describe, event, columns, numbers))
     return _outcome(event, known, incoming, matching, columns)
 
 
@@ -99,7 +111,7 @@ def _outcome(event: Event, known: Trials, incoming: Trials, matching: Matching, 
         places[trial.position]: numbers[row.position] for row, trial in (matching.same | matching.changed).items()
     }
     vouched |= {place: numbers[position] for place, position in enumerate(new, start=int(remains.sum()))}
-    changes = (Change(numbers[row.position], _differences(columns, row, old)) for row, old in matching.changed.items())
+    changes = (Change(numbers[row.position], _shown(event, columns, row, old)) for row, old in matching.changed.items())
     return Reconciliation(
         merged=_merged(event, known, incoming.iloc[new], matching.changed | named, remains, columns),
         removed=known[~remains],
@@ -133,12 +145,29 @@ def _differences(columns: list[str], row: Row, trial: Row) -> dict[str, tuple[An
     return {name: (old, new) for name, old, new in zip(columns, before, after, strict=True) if old != new}
 
 
-def _describe(columns: list[str], numbers: list[int], row: Row, trial: Row) -> str:
+def _shown(event: Event, columns: list[str], row: Row, trial: Row) -> dict[str, tuple[Any, Any]]:
+    """The differences as a person would see them: `400` to `>400` is one, in the outcome's own column."""
+    differences = _differences(columns, row, trial)
+    both = [dict(zip(model_columns(event), side.values, strict=True)) for side in (trial, row)]
+    for name, outcome in event.outcomes.items():
+        companion = censoring_column(name)
+        if differences.pop(companion, None) or name in differences:
+            old, new = (written(outcome, values[name], values.get(companion, 0.0)) for values in both)
+            differences[name] = old, new
+    return {name: differences[name] for name in columns if name in differences}
+
+
+def _describe(event: Event, columns: list[str], numbers: list[int], row: Row, trial: Row) -> str:
     def shown(cell: object) -> str:
         return "blank" if cell is None else f"{cell:.15g}" if isinstance(cell, float) else f"'{cell}'"
 
-    name, (old, new) = next(item for item in _differences(columns, row, trial).items() if item[0] != TRIAL)
+    name, (old, new) = next(item for item in _shown(event, columns, row, trial).items() if item[0] != TRIAL)
     return f"in row {numbers[row.position]}, {name} was {shown(old)} and is now {shown(new)}"
+
+
+def _with_censoring(event: Event, trials: Trials) -> Trials:
+    censorable = [name for name, outcome in event.outcomes.items() if outcome.censorable]
+    return trials.assign(**{censoring_column(name): censoring(trials, name) for name in censorable})
 
 
 def _spelled_as(known: Trials, incoming: Trials) -> Trials:

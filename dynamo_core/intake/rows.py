@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from dynamo_core.event import DAY, TRIAL
+from dynamo_core.event.names import fold
 
 from .alignment import check_swallowed, check_unnamed, ragged_rows
 from .dates import readings
@@ -38,11 +39,13 @@ def data_rows(header: Header, layout: Layout, report: Report) -> Indices:
 
     totals = _totals(header, rows)
     report.problems.add_each(rows[totals], lambda index: _total_problem(header, index))
-    rows = _without_remarks(header, rows[~totals], wordy, report)
+    rows = rows[~totals]
+    results = rows[header.sheet.where(rows, anchor, layout.is_value)] if layout.words else rows[:0]
+    rows = _without_remarks(header, rows, np.setdiff1d(wordy, results), results, report)
 
     if header.sheet.separator:
         rows = rows[~ragged_rows(header, rows, report)]
-        check_swallowed(header, rows, report)
+        check_swallowed(header, layout, rows, report)
     check_unnamed(header, rows, report)
     return rows
 
@@ -57,6 +60,11 @@ def _pass_over(header: Header, rows: Indices, reason: str, report: Report) -> No
 
 def _repeated_headers(header: Header, layout: Layout, rows: Indices, anchor: int) -> Indices:
     named = rows[header.sheet.where(rows, anchor, lambda cell: bool(layout.places([as_text(cell)])))]
+    if layout.is_value(header.cells[anchor]):
+        # Under the heading 'hit', a cell 'hit' is a trial unless other headings are repeated beside it.
+        headings = list(map(fold, header.cells))
+        several = sum(map(bool, headings)) > 1
+        return named[[several and list(map(fold, header.sheet.row(index))) == headings for index in named.tolist()]]
     return named[[layout.places(header.sheet.row(index)) == header.places for index in named.tolist()]]
 
 
@@ -89,11 +97,13 @@ def _leading(header: Header, rows: Indices) -> Indices:
     return np.asarray((header.sheet.grid[rows] != BLANK).argmax(axis=1), dtype=np.intp)
 
 
-def _without_remarks(header: Header, rows: Indices, wordy: Indices, report: Report) -> Indices:
-    """Pass over comments, ruled lines, and words at the foot of the table."""
+def _without_remarks(header: Header, rows: Indices, wordy: Indices, results: Indices, report: Report) -> Indices:
+    """Pass over comments, ruled lines, and words at the foot of the table, but never `results`: hits and misses."""
     marked = wordy[header.sheet.where(wordy, _leading(header, wordy), lambda cell: as_text(cell)[0] in "#-=:")]
     remarks = np.isin(rows, [index for index in marked.tolist() if _is_comment(header, index)])
     for at in reversed(range(max(len(rows) - HEADER_WITHIN, 0), len(rows))):
+        if rows[at] in results:
+            break
         if not remarks[at] and (not _is_footer(header, int(rows[at])) or _is_unfinished(header, rows, at)):
             break
         remarks[at] = True

@@ -1,14 +1,23 @@
 """What the trials have taught: one module a model, behind the `Knowledge` and `Futures` protocols."""
 
 from dynamo_core.event import Event
+from dynamo_core.event.outcomes import HitMiss, MissDistance, Regression, TimeToFailure
 
+from .hit_miss import HitMissKnowledge
 from .normal import NormalKnowledge
 from .protocol import Array, Futures, Knowledge, Margins
+from .rate import RateKnowledge, RateModel
 
 __all__ = ["Array", "Futures", "Knowledge", "Margins", "prior_knowledge"]
 
 
 def prior_knowledge(event: Event) -> Knowledge:
     """What is known before the first trial."""
-    (outcome,) = event.outcomes
-    return NormalKnowledge.from_prior(event, outcome)
+    ((name, outcome),) = event.outcomes.items()
+    match outcome:
+        case Regression():
+            return NormalKnowledge.from_prior(event, name)
+        case HitMiss():
+            return HitMissKnowledge(name, outcome.prior, len(event.requirements))
+        case MissDistance() | TimeToFailure():
+            return RateKnowledge(RateModel(event, name, outcome))

@@ -100,6 +100,10 @@ class NormalKnowledge:
     def draw_cost(self) -> float:
         return self._profile.cost + self.draw_width
 
+    @property
+    def expected_run_time(self) -> float:
+        return 0.0
+
     def futures(self, count: int) -> NormalFutures:
         return NormalFutures.copies(self.design, self._profile, self._oriented, count)
 

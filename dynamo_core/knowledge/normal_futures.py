@@ -55,6 +55,10 @@ class NormalFutures:
     def __len__(self) -> int:
         return len(self.mean)
 
+    @property
+    def run_time(self) -> Array:
+        return np.zeros(len(self))
+
     def day_width(self, settings: pd.DataFrame) -> int:
         # Past a few trials a coefficient, it pays to reduce the day to one row a coefficient.
         return 1 + (len(settings) if len(settings) <= 3 * self.design.width else self.design.width)

@@ -28,6 +28,10 @@ class Futures(Protocol):
 
     def __len__(self) -> int: ...
 
+    @property
+    def run_time(self) -> Array:
+        """How long each future's trials ran on its last day, in all. Zero unless the outcome is a time to failure."""
+
     def day_width(self, settings: pd.DataFrame) -> int:
         """How many normals a future needs to run these trials."""
 
@@ -59,6 +63,10 @@ class Knowledge(Protocol):
     @property
     def draw_cost(self) -> float:
         """Roughly how many evaluations of a normal distribution one draw's OE takes. It scales the caps on effort."""
+
+    @property
+    def expected_run_time(self) -> float:
+        """The mean running time of any one planned trial. Zero unless the outcome is a time to failure."""
 
     def update(self, trials: Trials) -> Self: ...
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from dynamo_core.event import DAY, Day, Event, Plan, Trials, no_trials
+from dynamo_core.event import DAY, Day, Event, Plan, Trials, censoring_column, no_trials
 
 _encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, sort_keys=True).encode
 
@@ -31,7 +31,8 @@ def decode_trials(event: Event, cells: Iterable[str], columns: Sequence[str] = (
     """The event's own columns, then `columns` in their order, then any others."""
     rows = json.loads(f"[{','.join(cells)}]")
     names = dict.fromkeys([*no_trials(event), *columns, *sorted(set().union(*rows))])
-    return _table(event, {name: [row.get(name) for row in rows] for name in names})
+    exact = {censoring_column(name): 0.0 for name in event.outcomes}
+    return _table(event, {name: [row.get(name, exact.get(name)) for row in rows] for name in names})
 
 
 def encode_plan(plan: Plan) -> str:

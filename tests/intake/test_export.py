@@ -33,13 +33,13 @@ def awkward(days):
 @pytest.mark.parametrize("days", [[1, 2], [3, None], [date(2026, 3, 4), date(2026, 4, 3)], [None, None]])
 def test_an_export_reads_back_exactly(read, event, days):
     trials = awkward(days)
-    reading = read(trials_csv(trials), event=event)
+    reading = read(trials_csv(event, trials), event=event)
     assert (reading.problems, reading.questions) == ((), ())
     pd.testing.assert_frame_equal(reading.trials.reset_index(drop=True), trials, check_exact=True)
 
 
-def test_no_text_becomes_a_formula():
-    rows = list(csv.reader(io.StringIO(trials_csv(awkward([1, 2])), newline="")))
+def test_no_text_becomes_a_formula(event):
+    rows = list(csv.reader(io.StringIO(trials_csv(event, awkward([1, 2])), newline="")))
     assert not [cell for row in rows for cell in (*row[:3], row[4]) if cell.startswith(tuple("=+-@"))]
     assert rows[2][3] == "-608.781"
 
