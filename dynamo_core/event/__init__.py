@@ -1,6 +1,6 @@
 """What a test event is: factors, outcomes, requirements, decisions, costs, plans and the table of its trials."""
 
-from .checks import CONTINUE
+from .checks import CHOOSING, CONTINUE
 from .days import Day, day_label, day_numbers, day_order, days_of, trials_until
 from .definition import Costs, Decision, Event, Factor, Requirement, Utility
 from .outcomes import Outcome
@@ -9,6 +9,7 @@ from .toml import EventError, parse_event
 from .trials import DAY, TRIAL, Trials, censoring, censoring_column, checked_trials, in_case, model_columns, no_trials
 
 __all__ = [
+    "CHOOSING",
     "CONTINUE",
     "DAY",
     "TRIAL",

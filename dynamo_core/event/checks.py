@@ -10,6 +10,7 @@ from .suitability import Fault, construction_faults, running_faults, threshold_f
 from .terms import coefficients_of, terms_of, width_of
 
 CONTINUE = "continue"
+CHOOSING = "choose each evening"
 MAX_COEFFICIENTS = 400
 
 
@@ -103,7 +104,13 @@ def _roll_up_faults(event: Event) -> Iterator[Fault]:
 
 
 def _money_faults(event: Event) -> Iterator[Fault]:
-    for name in event.decisions:
+    if CHOOSING in event.plans:
+        yield f"plans.{CHOOSING}", "This name is reserved for choosing among the plans. Choose another."
+    cases = [case.name for case in event.requirements]
+    for name, decision in event.decisions.items():
+        for case in decision.repairs:
+            if case not in cases:
+                yield f"decisions.{name}.repairs", f"'{case}' is not a case. {hint(case, cases)}"
         if fold(name) == CONTINUE:
             yield f"decisions.{name}", "This name is reserved for testing on. Choose another."
     for name, extras in event.costs.per_level.items():

@@ -130,6 +130,15 @@ class Decision(Table):
     if_meets: Number
     if_fails: Number
     imprecision: NonNegative = 0.0
+    repairs: tuple[Name, ...] = ()
+    """The cases that this decision sets right, if the repair works."""
+    repair_chance: Annotated[Number, Field(ge=0, le=1)] | None = None
+
+    @model_validator(mode="after")
+    def _repair_is_whole(self) -> Self:
+        if bool(self.repairs) != (self.repair_chance is not None):
+            raise ValueError("Give 'repairs', the names of the cases, together with 'repair_chance'.")
+        return self
 
 
 class Costs(Table):
