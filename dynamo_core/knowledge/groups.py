@@ -8,8 +8,6 @@ import numpy as np
 
 from .protocol import Array
 
-SHARING = 64  # the most futures that share one draw of the factors that a plan leaves open
-
 
 @dataclass(frozen=True)
 class Groups:
@@ -32,11 +30,11 @@ class Groups:
             np.matmul(vectors[start:stop], matrix, out=products[start:stop])
         return products
 
-    def split(self) -> tuple[Self, Array]:
-        """Groups small enough to draw their own conditions, and the group that each came from."""
-        pieces = -(-self.sizes // SHARING)
-        sizes = np.full(pieces.sum(), SHARING)
-        sizes[np.cumsum(pieces) - 1] = self.sizes - SHARING * (pieces - 1)
+    def split(self, sharing: int) -> tuple[Self, Array]:
+        """Groups of at most `sharing`, to draw their own conditions, and the group that each came from."""
+        pieces = -(-self.sizes // sharing)
+        sizes = np.full(pieces.sum(), sharing)
+        sizes[np.cumsum(pieces) - 1] = self.sizes - sharing * (pieces - 1)
         return type(self)(sizes), np.repeat(np.arange(len(self)), pieces)
 
     def take(self, chosen: Array) -> tuple[Self, Array]:

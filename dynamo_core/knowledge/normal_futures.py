@@ -63,7 +63,8 @@ class NormalFutures:
         rng, trials, width = np.random.default_rng(seed), len(settings), self.design.width
         groups, root, shape = self.groups, self.root, (1, trials)
         if any(name not in settings for name in self.design.factors):
-            groups, origins = groups.split()
+            # Where a short day's conditions fall matters most, and its matrices are cheap, so fewer futures share them.
+            groups, origins = groups.split(8 if trials + width <= 24 else 64)
             root, shape = root[origins], (len(groups), trials)
         x = self.design.matrix(completed(self.design.event, coded(self.design.event, settings), shape, rng), shape)
         if normals.shape[1] <= trials:

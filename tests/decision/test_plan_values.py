@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from tests.decision.checks import COURSES, MONEY, assert_worth, assessed, raw_courses, simulated
+from tests.decision.checks import COURSES, LARGEST_SE, MONEY, assert_worth, assessed, raw_courses, simulated
 from tests.events import WITH_IMPRECISION, WITH_REWORK, case, example, made_up, plan, three_cases
 from tests.oracles import bellman, nested, utility
 
@@ -27,6 +27,12 @@ SEVERAL_CASES = {
     "mandatory, three decisions": three_cases(mandatory="B", decisions=WITH_REWORK, costs=CHEAP).planned(4, 10),
     "imprecision, a level left open": three_cases(decisions=WITH_IMPRECISION).planned(4, 6, ["mode"]),
 }
+WEAK_LEVELS = made_up(
+    {"mode": {"levels": ["A", "B", "C", "D"], "profile": [5, 3, 1, 1]}},
+    [case(at_most=12)],
+    trials=2,
+    prior={"sd": {"default": 4}, "sigma_weight": 1},
+)
 INTRINSIC = [ONE_POINT["step"], SEVERAL_CASES["all must meet"], SEVERAL_CASES["mandatory, three decisions"]]
 
 simulation_of = cache(simulated)
@@ -166,3 +172,9 @@ def test_over_many_seeds_the_spread_is_the_stated_error():
     for name in COURSES:
         values, errors = np.array([[getattr(result, name).value, getattr(result, name).se] for result in results]).T
         assert low < values.std(ddof=1) / np.sqrt(np.mean(errors**2)) < high, name
+
+
+def test_a_short_day_with_open_levels_is_priced_precisely():
+    """Under a weak prior, which levels two trials happen to meet decides what they teach."""
+    result = assessed(WEAK_LEVELS.planned(1, 2, ["mode"])).plans["baseline"]
+    assert max(getattr(result, name).se for name in COURSES) <= LARGEST_SE * WEAK_LEVELS.stake
