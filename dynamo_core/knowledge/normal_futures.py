@@ -18,10 +18,11 @@ from scipy.special import betaincinv, gammaincinv, ndtr, ndtri, stdtrit
 
 from .design import Design, coded, completed
 from .groups import Groups
-from .profile import Profile
+from .profile import Nodes, Profile, blurred_normal
 from .protocol import Array, Margins
 
 _GRID = np.linspace(-6, 6, 240)
+_FEW_NODES = 256  # past this, following each node in every future costs too much
 _TINY = 1e-40  # a prior worth almost no trials has quantiles past what a float holds
 
 
@@ -110,6 +111,8 @@ class NormalFutures:
         """The OE at the posterior's centre, and its spread by the delta method."""
         rows, roots, root_of = self.profile.moments
         centre = np.vstack([np.ones(len(self)), self.mean.T]) * np.sqrt(self.dof / self.scatter)
+        if len(rows) < len((nodes := self.profile.rules[0]).rows) <= _FEW_NODES:
+            return self._margins_by_node(nodes, centre)
         doubt = self.groups.spread(np.square(rows[:, 1:] @ self.root).sum(axis=-1).T)
         margin = rows @ centre
         if not roots.size:
@@ -125,6 +128,31 @@ class NormalFutures:
         saturated = np.abs(exact) > 4.2 * np.sqrt(1 + slopes)[root_of]
         mean = np.where(saturated & (np.abs(margin) > np.abs(exact)), margin, exact) / np.sqrt(variance)[root_of]
         return Margins(mean, np.sqrt(doubt / variance[root_of] + np.square(mean) * wobble[root_of]))
+
+    def _margins_by_node(self, nodes: Nodes, centre: Array) -> Margins:
+        """For cases that average over levels, of which a future may know some well and others hardly at all.
+
+        Mean OE is the average of the nodes' predictive chances. If Φ⁻¹(OE) has mean m and variance s², that mean is
+        Φ(q) with q = m / √(1 + s²), and the delta method gives OE the variance φ(q)² · s² / (1 + s²).
+        """
+        slope_doubt = np.square(nodes.slopes[:, None, :, 1:] @ self.root).sum(axis=(-1, -2))[nodes.slopes_of]
+        noise = self.groups.spread(1 + np.square(nodes.rows[:, 1:] @ self.root).sum(axis=-1).T + slope_doubt / 3)
+        margin, slopes = nodes.rows @ centre, (nodes.slopes @ centre)[nodes.slopes_of]
+        scale = np.sqrt(noise + np.square(slopes).sum(axis=1) / 3)
+        z = (margin / scale).clip(-7, 7)
+        if slopes.size:
+            chance = blurred_normal(margin / np.sqrt(noise), slopes / np.sqrt(noise)[:, None], np.arange(len(z)))
+            exact = ndtri(chance.clip(1e-5, 1 - 1e-5))
+            z = np.where((np.abs(exact) > 4.2) & (np.abs(z) > 4.2), z, exact)
+
+        weights = nodes.weights[:, None]
+        q = ndtri(np.add.reduceat(weights * ndtr(z), nodes.starts).clip(1e-13, 1 - 1e-13))
+        pull, steepness = weights * np.exp(-np.square(z) / 2) / scale, np.exp(np.square(q))
+        rows = [pull[at].T @ nodes.rows[at, 1:] for at in np.split(np.arange(len(z)), nodes.starts[1:])]
+        doubt = np.square(self.groups.times(self.root.mT, np.stack(rows, axis=1))).sum(axis=-1).T
+        known = (1 - doubt * steepness).clip(1e-6)  # 1 / (1 + s²), before the doubt about σ
+        sigma_doubt = np.square(np.add.reduceat(pull * margin, nodes.starts)) * steepness / (2 * self.dof)
+        return Margins(q / np.sqrt(known), np.sqrt((1 - known + sigma_doubt) / known))
 
     def take(self, chosen: Array) -> Self:
         groups, origins = self.groups.take(chosen)

@@ -59,14 +59,14 @@ class Nodes:
         for start in range(0, parameters.shape[1], step):
             chunk = parameters[:, start : start + step]
             margin = self.rows @ chunk
-            met = _blurred_normal(margin, self.slopes @ chunk, self.slopes_of) if self.slopes.size else ndtr(margin)
+            met = blurred_normal(margin, self.slopes @ chunk, self.slopes_of) if self.slopes.size else ndtr(margin)
             if len(met) > len(oe):
                 met = np.add.reduceat(met * self.weights[:, None], self.starts)
             oe[:, start : start + step] = met
         return oe.clip(0, 1, out=oe)
 
 
-def _blurred_normal(margin: Array, slopes: Array, slopes_of: Array) -> Array:
+def blurred_normal(margin: Array, slopes: Array, slopes_of: Array) -> Array:
     """P(ε + Σ b·U ≤ margin), with ε standard normal and each U uniform on [-1, 1]."""
     slopes = np.abs(slopes)
     reach = np.minimum(REACH + slopes.sum(axis=1), REACH * np.sqrt(1 + np.square(slopes).sum(axis=1) / 3))

@@ -178,3 +178,11 @@ def test_a_short_day_with_open_levels_is_priced_precisely():
     """Under a weak prior, which levels two trials happen to meet decides what they teach."""
     result = assessed(WEAK_LEVELS.planned(1, 2, ["mode"])).plans["baseline"]
     assert max(getattr(result, name).se for name in COURSES) <= LARGEST_SE * WEAK_LEVELS.stake
+
+
+def test_a_case_over_levels_that_are_known_unevenly():
+    """A future that has not met a level must not decide as if that level were at its prior mean."""
+    scenario = WEAK_LEVELS.with_prior(sd={"default": 10}).planned(1, 2)
+    today = utility.Today(scenario.tables, scenario.trials)
+    value, se = nested.plan_values(today, scenario.days(), futures=8192, training=1)["one_day"]
+    assert_worth(assessed(scenario).plans["baseline"].one_day, value, scenario.stake, se)
