@@ -76,7 +76,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         positions = {key: position for position, key in enumerate(now.keys)}
         if not positions.keys() >= set(keys):
             raise StaleError("The trials have just changed. Check the table, and export again.")
-        text = trials_csv(now.trials.iloc[[positions[key] for key in keys]])
+        text = trials_csv(now.event, now.trials.iloc[[positions[key] for key in keys]])
         return {"content": "\ufeff" + text, "filename": f"{event_id}-trials.csv"}  # Excel needs the byte-order mark
 
 

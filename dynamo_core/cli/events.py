@@ -68,7 +68,8 @@ def export(event_id: EventId, db: Database = None) -> None:
     from dynamo_core.intake import trials_csv
 
     with opened(db) as workspace:
-        sys.stdout.buffer.write(trials_csv(workspace.ledger.snapshot(event_id).trials).encode())
+        now = workspace.ledger.snapshot(event_id)
+    sys.stdout.buffer.write(trials_csv(now.event, now.trials).encode())
 
 
 @commands.command()

@@ -1,10 +1,12 @@
 """An assessment as plain data: what `--json` prints, the store keeps and the figures draw."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from dynamo_core.event import Day
+from dynamo_core.knowledge import Array
 
 
 class Result(BaseModel):
@@ -38,12 +40,33 @@ class Estimate(Result):
     se: float
 
 
+class Range(Result):
+    """What is expected, and the 10% and 90% quantiles."""
+
+    mean: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, values: Array) -> Self:
+        low, high = np.quantile(values, [0.1, 0.9], method="inverted_cdf")
+        return cls(mean=values.mean(), low=low, high=high)
+
+
 class PlanResult(Result):
     next_day_cost: float
     days_left: int
     one_day: Estimate
     whole_plan: Estimate
     sequential: Estimate
+    next_day_plan: str
+    """Whose day is run next: the plan itself, unless this is the option of choosing among plans."""
+    next_day_worth: float
+    """The most that the next day is worth paying, given what it opens up."""
+    further_days: Range
+    further_spend: Range
+    from_imprecision: float
+    """How much of the gain over deciding now would go if no decision had a cost of imprecision."""
 
 
 class Status(Result):
@@ -66,6 +89,10 @@ class Assessment(Status):
     break_even_oe: float | None
     """The OE, if every case had it for certain, at which the decision best for a good system starts to pay."""
     perfect_information: float
+    chance_wrong: float
+    """That with the truth known, another decision would prove better than `best_decision`."""
+    doubt: dict[str, float]
+    """Each case's share of the doubt between the two best terminal decisions."""
     plans: dict[str, PlanResult]
     recommendation: str
     runner_up: str

@@ -1,15 +1,28 @@
 """From the cases' OE to merit: the number in [0, 1] that says how far a system is the one that was asked for."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from dynamo_core.event import Event
+from dynamo_core.event import Decision, Event
 from dynamo_core.knowledge import Array, Margins
 
 PARTS = 3  # normal curves that stand in for a smooth score in forecasts
+
+
+Repair = tuple[frozenset[str], float]
+
+
+def repair_of(decision: Decision) -> Repair:
+    return frozenset(decision.repairs), decision.repair_chance or 0.0
+
+
+def repairs_of(event: Event) -> list[Repair]:
+    """The states that the decisions can leave the system in, starting with no repair."""
+    return list(dict.fromkeys([(frozenset(), 0.0), *map(repair_of, event.decisions.values())]))
 
 
 @dataclass(frozen=True)
@@ -47,14 +60,16 @@ class Merit:
                 return np.asarray(ndtr((oe - _along(self.required, oe)) / _along(self._softness, oe)))
 
     def roll_up(self, scores: Array) -> Array:
-        """Merit, on a first axis with one entry for each state that a decision can leave the system in."""
-        gates = self._gates
-        if not gates.any():
-            return _weighted(self.weights, scores)[None]
-        merit = scores[gates].prod(axis=0)
-        if not gates.all():
-            merit *= _weighted(self.weights[~gates] / self.weights[~gates].sum(), scores[~gates])
-        return np.asarray(merit[None])
+        """Merit, on a first axis with one entry for each of `repairs_of`: the system as it is, then after each repair."""
+        as_it_is = self._rolled(scores)
+        mended = [as_it_is + chance * (self._rolled(fixed) - as_it_is) for chance, _, fixed in self._mended(scores)]
+        return np.stack([as_it_is, *mended]) if mended else as_it_is[None]
+
+    def leverage(self, scores: Array) -> Array:
+        """(merits, cases, ...): how fast merit rises with each case's score."""
+        as_it_is = self._slopes(scores)
+        mended = [(1 - q) * as_it_is + q * self._slopes(fixed) * ~cases for q, cases, fixed in self._mended(scores)]
+        return np.stack([as_it_is, *mended])
 
     def of(self, oe: Array) -> Array:
         return self.roll_up(self.scores(oe))
@@ -68,6 +83,27 @@ class Merit:
             z = (mean - centre) / np.sqrt(variance + spread)
             total += np.tanh(z * (0.79788 + 0.035677 * np.minimum(z * z, 100)))  # 2Φ(z) − 1, several times quicker
         return np.asarray(floor + height * (0.5 + total / (2 * len(centres))))
+
+    def _rolled(self, scores: Array) -> Array:
+        mean = _weighted(self._shares, scores) if self._shares.any() else 1
+        return np.asarray(scores[self._gates].prod(axis=0) * mean if self._gates.any() else mean)
+
+    def _slopes(self, scores: Array) -> Array:
+        scores = np.maximum(scores, 1e-12, dtype=float)
+        of_mean = _along(self._shares, scores) * scores[self._gates].prod(axis=0)
+        return np.where(_along(self._gates, scores), self._rolled(scores) / scores, of_mean)
+
+    def _mended(self, scores: Array) -> Iterator[tuple[float, Array, Array]]:
+        """For each repair: its chance, its cases, and the scores if it works."""
+        for names, chance in repairs_of(self.event)[1:]:
+            cases = _along(np.array([case.name in names for case in self.event.requirements]), scores) > 0
+            yield chance, cases, np.where(cases, 1, scores)
+
+    @cached_property
+    def _shares(self) -> Array:
+        """Each case's share in the mean of those that are not gates."""
+        weights = np.where(self._gates, 0, self.weights)
+        return np.asarray(weights / (weights.sum() or 1))
 
     @cached_property
     def _gates(self) -> Array:

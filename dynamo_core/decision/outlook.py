@@ -1,162 +1,125 @@
-"""Futures of one plan: simulate once, price many times.
+"""Futures of one way of testing on: simulate once, price many times.
 
-Three sets are simulated. A small pilot calibrates the forecasts and finds the direction of each day's news. A training
-set teaches the stopping rule. A third set values it, so that the rule cannot profit from having seen its own futures.
+One set of futures teaches the stopping rule and another values it, so that the rule cannot profit from hindsight.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from dynamo_core.event import PlanDay
-from dynamo_core.knowledge import Array, Futures, Knowledge
+from dynamo_core.event import Event, day_cost
+from dynamo_core.knowledge import Array
 
-from .forecast import Clues, Forecast
-from .merit import Merit
-from .payoffs import Belief
-from .sampling import REPLICATES, Stream, generator, gradient, led, principal_axes, unit
-from .settle import Settler
+from .choosing import IDLE
+from .payoffs import Belief, Payoffs
+from .sampling import REPLICATES, generator
+from .simulator import Crowd, Simulator
 from .stopping import Rule
 
-PILOT = 512
-TRAINING = 128  # a replicate, like the counts below
+TRAINING = 128  # a replicate, like the two counts below
 FIRST = 256
 PIECE = 512
-EFFORT = 2**28  # the cap on futures × days × the cost of a draw
+EFFORT = 2**28  # the cap on futures × draws × the cost of a draw
+MEMORY = 2**23  # likewise on futures × days, each of which takes about 20 bytes
 
 
-@dataclass(frozen=True)
-class Evening:
-    """How to simulate one day of the plan, and read the futures after it."""
+class Paths(NamedTuple):
+    """Each array ends in (days, futures)."""
 
-    day: PlanDay
-    news: Array
-    """How far merit moves along each of the day's normals."""
-    forecast: Forecast
-    settler: Settler
-
-
-@dataclass(frozen=True)
-class Simulator:
-    knowledge: Knowledge
-    scoring: Merit
-    evenings: list[Evening]
-    seed: int
+    merit: Array
+    variance: Array
+    choices: Array
+    run_times: Array
 
     @classmethod
-    def piloted(cls, knowledge: Knowledge, scoring: Merit, days: Sequence[PlanDay], seed: int) -> Self:
-        rng, futures = generator(seed, 2), knowledge.futures(PILOT)
-        # Corrections change smoothly from day to day, so a few evenings are calibrated and the rest interpolated.
-        calibrated = sorted({min(round(2.5**power) - 1, len(days) - 1) for power in range(9)})
-        before, steps, forecasts, settlers = futures.margins().mean, [], [], []
-        for index, day in enumerate(days):
-            normals = rng.standard_normal((PILOT, futures.day_width(day.settings)), dtype=np.float32)
-            futures = futures.after(day.settings, normals, int(rng.integers(2**63)))
-            margins = futures.margins()
-            steps.append(gradient(normals, (margins.mean - before).clip(-10, 10)))
-            before = margins.mean
-            if index in calibrated:
-                settler, settled = Settler.tuned(scoring, futures, knowledge.draw_width, rng)
-                settlers.append(settler)
-                forecasts.append(Forecast.fitted(Clues.of(scoring, margins), settled))
-        sway = gradient(before.T.clip(-10, 10), settled.merit.sum(axis=0))
+    def of(cls, evenings: Iterable[tuple[Array, ...]]) -> Self:
+        return cls(*(np.stack(arrays, axis=-2) for arrays in zip(*evenings, strict=True)))
 
-        evenings = []
-        for index, day in enumerate(days):
-            place = np.interp(np.log1p(index), np.log1p(calibrated), range(len(calibrated)))
-            forecast = forecasts[int(place)].towards(forecasts[int(np.ceil(place))], place % 1)
-            evenings.append(Evening(day, steps[index] @ sway, forecast, settlers[round(place)]))
-        return cls(knowledge, scoring, evenings, seed)
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*(np.concatenate(arrays, axis=-1) for arrays in zip(*parts, strict=True)))
 
-    def run(self, purpose: int, start: int, stop: int) -> Iterator[tuple[Futures, Belief]]:
-        """Each evening's futures and their forecasts: a stretch of every replicate, one after another."""
-        along = Stream(self._axes, (self.seed, purpose)).normals(start, stop)
-        rng = generator(self.seed, purpose, start, 0)
-        futures = self.knowledge.futures(len(along))
-        for evening, lead in zip(self.evenings, along.T, strict=True):
-            normals = led(unit(evening.news), lead, rng)
-            futures = futures.after(evening.day.settings, normals, int(rng.integers(2**63)))
-            yield futures, evening.forecast.belief(Clues.of(self.scoring, futures.margins()))
+    @property
+    def belief(self) -> Belief:
+        return Belief(self.merit, self.variance)
 
-    @cached_property
-    def _axes(self) -> Array:
-        """The total news so far matters more than any one day's, above all at the end and after the first day."""
-        sizes = np.array([np.linalg.norm(evening.news) for evening in self.evenings]) + 1e-30
-        totals = np.triu(np.outer(sizes, np.ones(len(sizes))))
-        totals /= np.linalg.norm(totals, axis=0)
-        return principal_axes(np.column_stack([totals / np.sqrt(len(sizes)), 2 * totals[:, -1], totals[:, 0] / 3]))
 
-    def training(self) -> Belief:
-        return _by_day([belief for _, belief in self.run(3, 0, TRAINING)])
-
-    def settled(self, rule: Rule, start: int, stop: int) -> tuple[Belief, Belief]:
-        """Forecast and settled beliefs, (days, futures).
-
-        A future is settled on three evenings: the first, the last, and the one on which the rule stops. Merit is a
-        martingale, so each of those is also unbiased for the evenings before it, wherever other prices would stop.
-        """
-        rng, going = generator(self.seed, 5, start), np.ones(REPLICATES * (stop - start), dtype=bool)
-        forecasts, settled = [], []
-        for index, (futures, forecast) in enumerate(self.run(4, start, stop)):
-            stopping = going & ~rule.goes_on(index, forecast)
-            going &= ~stopping
-            due = np.flatnonzero(stopping | (index in (0, len(self.evenings) - 1)))
-            belief = Belief(np.full_like(forecast.merit, np.nan), forecast.variance.copy())
-            if len(due):
-                belief.merit[:, due], belief.variance[due] = self.evenings[index].settler.belief(futures.take(due), rng)
-            forecasts.append(forecast)
-            settled.append(belief)
-        for belief, later in zip(settled[-2::-1], settled[:0:-1], strict=True):
-            np.copyto(belief.merit, later.merit, where=np.isnan(belief.merit))
-        return _by_day(forecasts), _by_day(settled)
+def kept(crowd: Crowd) -> tuple[Array, ...]:
+    """What `Paths` keeps of an evening."""
+    return *crowd.belief, crowd.choices, crowd.run_time
 
 
 @dataclass(frozen=True)
 class Outlook:
-    """A plan's simulated futures. Nothing here depends on money, beyond where the settling effort went."""
+    """Nothing here depends on money, beyond where the settling effort went and which of several options was chosen."""
 
     simulator: Simulator
-    training: Belief  # (days, futures)
-    forecast: Belief
+    training: Paths
+    valuing: Paths
     settled: Belief
-    replicate: Array  # (futures,)
+    """For the valuing futures: unbiased, where theirs is only forecast."""
+    replicate: Array
 
     @classmethod
     def begun(cls, simulator: Simulator) -> Self:
         """With training futures only; `doubled` adds the first that value a rule."""
-        training = simulator.training()
-        none = training.at(slice(None), slice(0))
-        return cls(simulator, training, none, none, np.empty(0, dtype=int))
+        training = Paths.of(map(kept, simulator.run(3, 0, TRAINING)))
+        none = Paths(*(array[..., :0] for array in training))
+        return cls(simulator, training, none, none.belief, np.empty(0, dtype=int))
 
-    @property
-    def days(self) -> list[PlanDay]:
-        return [evening.day for evening in self.simulator.evenings]
+    def costs(self, event: Event, paths: Paths) -> Array:
+        """(days, futures), or (days, 1) where every future pays alike."""
+        menu = self.simulator.menu
+        prices = np.array([[day_cost(event, day, event.costs) if day else 0 for day in (*days, None)] for days in menu])
+        costs = prices[:, :1] if len(menu[0]) == 1 else np.take_along_axis(prices, paths.choices.astype(int), axis=1)
+        return np.asarray(costs + event.costs.per_run_time * paths.run_times if event.costs.per_run_time else costs)
+
+    def rule(self, event: Event, *, myopic: bool = False) -> Rule:
+        return Rule.learned(Payoffs.of(event), self.costs(event, self.training), self.training.belief, myopic=myopic)
+
+    def last_evenings(self, paths: Paths) -> Array:
+        """When each future runs out of days, or of trials."""
+        if len(self.simulator.menu[0]) == 1:
+            return np.full(paths.choices.shape[1], len(paths.choices) - 1)
+        return np.asarray(len(paths.choices) - 1 - (paths.choices[::-1] != IDLE).argmax(axis=0))
+
+    def stops(self, rule: Rule, paths: Paths) -> Array:
+        return np.asarray(np.minimum(rule.stops(paths.belief), self.last_evenings(paths)))
 
     def doubled(self, rule: Rule) -> Self:
         start = len(self.replicate) // REPLICATES
         size = min(max(start, FIRST), PIECE)
         starts = range(start, max(2 * start, FIRST), size)
-        forecasts, settled = zip(*(self.simulator.settled(rule, at, at + size) for at in starts), strict=True)
+        paths, settled = zip(*(self._valued(rule, at, at + size) for at in starts), strict=True)
         return replace(
             self,
-            forecast=_joined([self.forecast, *forecasts]),
-            settled=_joined([self.settled, *settled]),
+            valuing=Paths.joined([self.valuing, *paths]),
+            settled=Belief(*(np.concatenate(arrays, axis=-1) for arrays in zip(self.settled, *settled, strict=True))),
             replicate=np.concatenate([self.replicate, *[np.repeat(np.arange(REPLICATES), size)] * len(starts)]),
         )
 
     def can_double(self, effort: float) -> bool:
-        pairs = [evening.settler.pairs for evening in self.simulator.evenings]
-        draws = len(pairs) + 4 * (pairs[0] + pairs[len(pairs) // 2] + pairs[-1])
+        pairs = [step.settler.pairs for step in self.simulator.steps]
+        draws = len(pairs) * len(self.simulator.menu[0]) ** 2 + 4 * (pairs[0] + pairs[len(pairs) // 2] + pairs[-1])
         work = 2 * len(self.replicate) * draws * self.simulator.knowledge.draw_cost
-        return work <= effort * EFFORT and 2 * self.forecast.merit.size <= 2**23
+        return work <= effort * EFFORT and 2 * self.valuing.merit.size <= effort * MEMORY
 
-
-def _by_day(beliefs: Sequence[Belief]) -> Belief:
-    return Belief(np.stack([b.merit for b in beliefs], axis=1), np.stack([b.variance for b in beliefs]))
-
-
-def _joined(beliefs: Sequence[Belief]) -> Belief:
-    return Belief(*(np.concatenate(arrays, axis=-1) for arrays in zip(*beliefs, strict=True)))
+    def _valued(self, rule: Rule, start: int, stop: int) -> tuple[Paths, Belief]:
+        """A future is settled on three evenings: the first, the last, and the one on which the rule stops. Merit is a
+        martingale, so each of those is also unbiased for the evenings before it, wherever other prices would stop."""
+        simulator, going = self.simulator, np.ones(REPLICATES * (stop - start), dtype=bool)
+        rng, evenings, merits, variances = generator(simulator.seed, 5, start), [], [], []
+        for day, (step, crowd) in enumerate(zip(simulator.steps, simulator.run(4, start, stop), strict=True)):
+            stopping = going & ~rule.goes_on(day, crowd.belief)
+            going &= ~stopping
+            merits.append(np.full_like(crowd.belief.merit, np.nan))
+            variances.append(crowd.belief.variance.copy())
+            if (due := stopping | (day in (0, len(simulator.steps) - 1))).any():
+                futures, which = crowd.among(due)
+                merits[-1][:, which], variances[-1][which] = step.settler.belief(futures, rng)
+            evenings.append(kept(crowd))
+        for merit, later in zip(merits[-2::-1], merits[:0:-1], strict=True):
+            np.copyto(merit, later, where=np.isnan(merit))
+        return Paths.of(evenings), Belief(np.stack(merits, axis=1), np.stack(variances))

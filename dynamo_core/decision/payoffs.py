@@ -8,6 +8,8 @@ import numpy as np
 from dynamo_core.event import Event
 from dynamo_core.knowledge import Array
 
+from .merit import repair_of, repairs_of
+
 REFERENCE_VARIANCE = 0.01  # `imprecision` is the money lost when OE has a standard deviation of 10 points
 
 
@@ -43,7 +45,7 @@ class Payoffs:
         return cls(
             names,
             np.array([decision.if_fails for decision in decisions]),
-            np.array([[decision.if_meets - decision.if_fails] for decision in decisions]),
+            np.array([[(d.if_meets - d.if_fails) * (repair_of(d) == r) for r in repairs_of(event)] for d in decisions]),
             np.array([decision.imprecision / REFERENCE_VARIANCE for decision in decisions]),
         )
 

@@ -1,6 +1,6 @@
 """What is believed today: each case's OE, and the merit that the terminal decisions are priced on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -54,6 +54,8 @@ class Present:
     draws: Draws
     oe: dict[str, Array]
     """Each statistic in `OE_ERRORS`, for every case and then for the event."""
+    scores: tuple[Array, Array]
+    """The mean and the variance of each case's score."""
     merit: Array  # (merits, replicates, draws)
     event_oe: Array  # (replicates, draws)
 
@@ -68,7 +70,9 @@ class Present:
             precise = all(standard_error(figures[name]).max() <= error for name, error in OE_ERRORS.items())
             if precise or not draws.affordable(count := 2 * count, OE_EFFORT):
                 means = {name: values.mean(axis=-1) for name, values in figures.items()}
-                return cls(draws, means, scoring.of(oe), scoring.event_oe(oe))
+                scores = scoring.scores(oe)
+                moments = scores.mean(axis=(1, 2)), scores.var(axis=(1, 2))
+                return cls(draws, means, moments, scoring.roll_up(scores), scoring.event_oe(oe))
 
     def doubled(self) -> Self:
         """With twice the draws of merit."""
@@ -78,7 +82,7 @@ class Present:
             oe = self.draws.oe(*piece)
             merit.append(scoring.of(oe))
             event_oe.append(scoring.event_oe(oe))
-        return type(self)(self.draws, self.oe, np.concatenate(merit, axis=-1), np.concatenate(event_oe, axis=-1))
+        return replace(self, merit=np.concatenate(merit, axis=-1), event_oe=np.concatenate(event_oe, axis=-1))
 
     def can_double(self, effort: float) -> bool:
         return self.draws.affordable(2 * self.merit.shape[-1], effort * MERIT_EFFORT)

@@ -45,8 +45,19 @@ class Terminal:
         return np.asarray(self.payoffs.intrinsic(self.present.belief.merit)[self.best] + self.regrets.mean(axis=1))
 
     @cached_property
+    def regret(self) -> float:
+        return float(self.regrets.mean())
+
+    @cached_property
     def chance_wrong(self) -> float:
         return float(np.count_nonzero(self.regrets) / self.regrets.size)
+
+    def doubt(self) -> Array:
+        """Each case's share of the variance of the lead over the runner-up, were the cases independent."""
+        mean, variance = self.present.scores
+        slopes = self.payoffs.slopes[self.best] - self.payoffs.slopes[self.ranking[1]]
+        shares = np.square(slopes @ self.present.draws.scoring.leverage(mean[:, None])[..., 0]) * variance
+        return np.asarray(shares / (shares.sum() or 1))
 
     @cached_property
     def ceiling(self) -> float:
@@ -63,7 +74,9 @@ class Course:
     resolution: float
     """The gain that one more future with a changed decision would add: rarer changes than that go unseen."""
     stops: Array
+    """For each future, the evening on which it stops; 0 follows the first day. Likewise what it spends, and decides."""
     spends: Array
+    decisions: Array
 
     @property
     def gain(self) -> float:
@@ -77,7 +90,8 @@ class Course:
 @dataclass(frozen=True)
 class PricedPlan:
     next_day_cost: float
-    rule: Rule
+    next_option: int
+    days_left: int
     one_day: Course
     whole_plan: Course
     sequential: Course
@@ -87,28 +101,30 @@ class PricedPlan:
         return self.one_day, self.whole_plan, self.sequential
 
 
-def learn_rule(event: Event, outlook: Outlook) -> Rule:
-    costs = [day_cost(event, day, event.costs) for day in outlook.days]
-    return Rule.learned(Payoffs.of(event), costs, outlook.training)
-
-
-def price_plan(terminal: Terminal, outlook: Outlook, rule: Rule) -> PricedPlan:
-    count = len(outlook.replicate)
+def price_plan(event: Event, terminal: Terminal, outlook: Outlook, rule: Rule) -> PricedPlan:
+    paths = outlook.valuing
+    spent, last = outlook.costs(event, paths).cumsum(axis=0), outlook.last_evenings(paths)
     one_day, whole_plan, learned = (
-        _course(terminal, outlook, stops, np.cumsum(rule.costs)[stops])
-        for stops in (np.zeros(count, dtype=int), np.full(count, len(rule.costs) - 1), rule.stops(outlook.forecast))
+        follow(terminal, outlook, stops, spent) for stops in (np.zeros_like(last), last, outlook.stops(rule, paths))
     )
     # Stopping after one day and never stopping are rules too, and at extreme costs they are the best.
     sequential = max(learned, one_day, whole_plan, key=lambda course: course.gain)
-    return PricedPlan(rule.costs[0], rule, one_day, whole_plan, sequential)
+
+    option, simulator = int(paths.choices[0, 0]), outlook.simulator
+    day = simulator.menu[0][option]
+    assert day
+    running = len(day.settings) * simulator.knowledge.expected_run_time if event.costs.per_run_time else 0
+    cost = day_cost(event, day, event.costs) + event.costs.per_run_time * running
+    return PricedPlan(cost, option, len(simulator.menu), one_day, whole_plan, sequential)
 
 
-def _course(terminal: Terminal, outlook: Outlook, stops: Array, spends: Array) -> Course:
-    """Decide on the forecast, and be paid on the settled belief."""
+def follow(terminal: Terminal, outlook: Outlook, stops: Array, spent: Array) -> Course:
+    """Stop on these evenings, decide on the forecast, and be paid on the settled belief. `spent` is the running total."""
     payoffs, today, best = terminal.payoffs, terminal.present.belief, terminal.best
     futures = np.arange(len(stops))
-    chosen = payoffs.utilities(outlook.forecast.at(stops, futures)).argmax(axis=0)
+    chosen = payoffs.utilities(outlook.valuing.belief.at(stops, futures)).argmax(axis=0)
     settled = outlook.settled.at(stops, futures)
+    spends = np.broadcast_to(spent, outlook.valuing.variance.shape)[stops, futures]
 
     def by_replicate(values: Array) -> Array:
         return np.bincount(outlook.replicate, values) * (REPLICATES / len(values))
@@ -120,5 +136,5 @@ def _course(terminal: Terminal, outlook: Outlook, stops: Array, spends: Array) -
     sharpened = payoffs.penalties[best] * today.variance - by_replicate(payoffs.penalties[chosen] * settled.variance)
     gains = by_replicate(switched - spends) - slopes.mean(axis=1) @ drift + sharpened
 
-    typical_loss = float(terminal.regrets.mean()) / max(terminal.chance_wrong, 1e-12)
-    return Course(gains, min(typical_loss / len(stops), terminal.ceiling), stops, spends)
+    typical_loss = terminal.regret / max(terminal.chance_wrong, 1e-12)
+    return Course(gains, min(typical_loss / len(stops), terminal.ceiling), stops, spends, chosen)

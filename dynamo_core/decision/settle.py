@@ -1,5 +1,6 @@
 """What a future believes, measured without bias by drawing parameters from its own posterior."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -50,18 +51,19 @@ class Settler:
         """With the variance divided by `excess`. Stratifying makes it fall faster than the count of draws rises."""
         return replace(self, pairs=int(np.clip(np.ceil(self.pairs * excess**0.8), 1, MOST_PAIRS)))
 
-    def _halves(self, futures: Futures, rng: np.random.Generator) -> tuple[Array, Array]:
+    def draws(self, futures: Futures, rng: np.random.Generator) -> Iterator[Array]:
+        """OE as (cases, futures, draws), for some of the futures at a time. Draws alternate between the halves."""
         size = len(futures) * 4 * self.pairs * max(len(self.lead), len(self.scoring.required))
-        pieces = np.array_split(np.arange(len(futures)), min(-(-size // PIECE), len(futures)))
-        halves, variances = zip(*(self._piece(futures.take(piece), rng) for piece in pieces), strict=True)
+        for piece in np.array_split(np.arange(len(futures)), min(-(-size // PIECE), len(futures))):
+            strata = (np.arange(self.pairs)[:, None] + 1 - rng.random((len(piece), self.pairs, 2))) / (2 * self.pairs)
+            normals = led(self.lead, ndtri(strata), rng).reshape(len(piece), 2 * self.pairs, -1)
+            yield futures.take(piece).draw_oe(np.concatenate([normals, -normals], axis=1))
+
+    def _halves(self, futures: Futures, rng: np.random.Generator) -> tuple[Array, Array]:
+        halves, variances = zip(*map(self._averages, self.draws(futures, rng)), strict=True)
         return np.concatenate(halves, axis=1), np.concatenate(variances)
 
-    def _piece(self, futures: Futures, rng: np.random.Generator) -> tuple[Array, Array]:
-        count = len(futures)
-        strata = (np.arange(self.pairs)[:, None] + 1 - rng.random((count, self.pairs, 2))) / (2 * self.pairs)
-        normals = led(self.lead, ndtri(strata), rng).reshape(count, 2 * self.pairs, -1)
-        oe = futures.draw_oe(np.concatenate([normals, -normals], axis=1))
-        # Draws alternate between the halves.
+    def _averages(self, oe: Array) -> tuple[Array, Array]:
         halves = np.tile(np.eye(2, dtype=np.float32) / (2 * self.pairs), (2 * self.pairs, 1))
         event_oe = self.scoring.event_oe(oe)
         event_oe = event_oe - event_oe[:, :1]

@@ -1,25 +1,19 @@
-"""From trials to a verdict: update knowledge, simulate until the answer is sharp, and price."""
+"""From trials to a verdict: simulate until the answer is sharp, and price."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
-import numpy as np
-import pandas as pd
+from dynamo_core.event import CHOOSING, Day, Event, PlanDay, Trials
 
-from dynamo_core.errors import DynamoError
-from dynamo_core.event import Day, Event, PlanDay, Trials, checked_trials, in_case, no_trials, remaining_days
-from dynamo_core.knowledge import prior_knowledge
-from dynamo_core.knowledge.design import coded
-
-from .assessment import Assessment, CaseResult, Spread, Status
-from .coverage import Coverage
-from .merit import Merit
-from .outlook import Outlook, Simulator
+from .assessment import Assessment, Status
+from .outlook import FIRST, Outlook
 from .payoffs import Payoffs
+from .position import Position
 from .present import Present
-from .pricing import Terminal, learn_rule, price_plan
-from .sampling import standard_error
+from .pricing import Terminal, price_plan
+from .sampling import REPLICATES, standard_error
 from .verdict import Verdict
 
 # Standard errors to reach, as shares of the stake. The promise to users is 3e-4.
@@ -32,6 +26,10 @@ Progress = Callable[[str, Status | None], None]
 """Told each step in words, and given the status as soon as there is one."""
 
 
+def unwatched(_step: str, _status: Status | None) -> None:
+    """The `Progress` of work that nobody is watching."""
+
+
 def assess(event: Event, trials: Trials | None = None, *, seed: int = 0, closed: Collection[Day] = ()) -> Assessment:
     """What the trials say of the system, and whether to continue. `closed` lists days that ended early."""
     return Simulation.run(event, trials, seed=seed, closed=closed).assessment
@@ -39,12 +37,11 @@ def assess(event: Event, trials: Trials | None = None, *, seed: int = 0, closed:
 
 @dataclass(frozen=True)
 class Simulation:
-    """An assessment with the futures behind it, which other money can be priced on."""
+    """A verdict with the futures behind it, which other money can be priced on."""
 
-    assessment: Assessment
-    status: Status
-    present: Present
-    outlooks: dict[str, Outlook]
+    position: Position
+    verdict: Verdict
+    outlooks: Mapping[str, Outlook]
 
     @classmethod
     def run(
@@ -54,54 +51,78 @@ class Simulation:
         *,
         seed: int = 0,
         closed: Collection[Day] = (),
-        progress: Progress = lambda step, status: None,
+        progress: Progress = unwatched,
     ) -> Self:
-        if seed < 0:
-            raise DynamoError("The seed must be zero or more.")
-        trials = _in_order(checked_trials(event, no_trials(event) if trials is None else trials), event)
-        plans = {name: remaining_days(event, plan, trials, closed) for name, plan in event.plan_rows.items()}
-
         progress("Updating knowledge", None)
-        knowledge, scoring = prior_knowledge(event).update(trials), Merit(event)
-        present = Present.of(knowledge, scoring, seed)
-        status = _status(event, trials, present)
+        position = Position.of(event, trials, seed=seed, closed=closed)
+        options = {name: [days] for name, days in position.plans.items()}
+        if len(options) > 1:
+            options[CHOOSING] = list(position.plans.values())
+        return cls.over(position, options, progress)
 
+    @classmethod
+    def over(
+        cls, position: Position, options: Mapping[str, Sequence[Sequence[PlanDay]]], progress: Progress = unwatched
+    ) -> Self:
+        """Each option is one plan's days, or several plans' to choose among each evening."""
         outlooks = {}
-        for name, days in plans.items():
-            if days:
-                progress(f"Simulating futures of the plan '{name}'", status)
-                days = [PlanDay(day.day, _in_order(day.settings, event), day.begun) for day in days]
-                outlooks[name] = Outlook.begun(Simulator.piloted(knowledge, scoring, days, seed))
-        verdict, outlooks = _sharpened(event, present, outlooks, lambda step: progress(step, status))
-        return cls(verdict.assessment(status, seed), status, verdict.terminal.present, outlooks)
+        for name, plans in options.items():
+            progress(f"Simulating futures of “{name}”", position.status)
+            outlooks[name] = Outlook.begun(position.simulator(*plans))
+        return cls(position, *_sharpened(position.event, position.present, outlooks, lambda step: progress(step, None)))
+
+    @property
+    def present(self) -> Present:
+        return self.verdict.terminal.present
+
+    @cached_property
+    def assessment(self) -> Assessment:
+        return self._written(self.position.event, self.verdict)
 
     def repriced(self, event: Event) -> Assessment:
         """The assessment under another event's costs and decisions' money, on the same futures."""
+        return self._written(event, self.weighed(event))
+
+    def weighed(self, event: Event) -> Verdict:
         terminal = Terminal(Payoffs.of(event), self.present)
-        plans = {name: price_plan(terminal, o, learn_rule(event, o)) for name, o in self.outlooks.items()}
-        return Verdict(terminal, plans).assessment(self.status, self.assessment.seed)
+        return Verdict.of(
+            terminal, {n: price_plan(event, terminal, o, o.rule(event)) for n, o in self.outlooks.items()}
+        )
+
+    def _written(self, event: Event, verdict: Verdict) -> Assessment:
+        intrinsic = None
+        if any(decision.imprecision for decision in event.decisions.values()):
+            decisions = {name: d.model_copy(update={"imprecision": 0.0}) for name, d in event.decisions.items()}
+            intrinsic = self.weighed(event.model_copy(update={"decisions": decisions}))
+        return verdict.assessment(self.position.status, self.position.seed, intrinsic)
+
+
+def precise_terminal(event: Event, present: Present) -> Terminal:
+    terminal = Terminal(Payoffs.of(event), present)
+    while _terminal_error(terminal) > TERMINAL_ERROR * event.stake and terminal.present.can_double(FOR_PRECISION):
+        terminal = Terminal(terminal.payoffs, terminal.present.doubled())
+    return terminal
 
 
 def _sharpened(
     event: Event, present: Present, outlooks: dict[str, Outlook], progress: Callable[[str], None]
 ) -> tuple[Verdict, dict[str, Outlook]]:
     """Add draws and futures until every value is precise and the margin is clear, or the caps on effort are reached."""
-    terminal = Terminal(Payoffs.of(event), present)
-    while _terminal_error(terminal) > TERMINAL_ERROR * event.stake and terminal.present.can_double(FOR_PRECISION):
-        terminal = Terminal(terminal.payoffs, terminal.present.doubled())
-
-    rules = {name: learn_rule(event, outlook) for name, outlook in outlooks.items()}
+    terminal, rules = (
+        precise_terminal(event, present),
+        {name: outlook.rule(event) for name, outlook in outlooks.items()},
+    )
     outlooks, due = dict(outlooks), list(outlooks)
     while True:
         for name in due:
-            progress(f"Pricing the plan '{name}' on {max(2 * len(outlooks[name].replicate), 4096):,} futures")
+            progress(f"Pricing “{name}” on {2 * len(outlooks[name].replicate) or FIRST * REPLICATES:,} futures")
             outlooks[name] = outlooks[name].doubled(rules[name])
-        verdict = Verdict(terminal, {name: price_plan(terminal, outlooks[name], rules[name]) for name in outlooks})
-        due = [name for name in outlooks if _wants_futures(event, verdict, name, outlooks[name])]
-        if verdict.close_call and terminal.present.can_double(FOR_CLOSE_CALL):
+        own = Verdict(terminal, {name: price_plan(event, terminal, outlooks[name], rules[name]) for name in outlooks})
+        due = [name for name in outlooks if _wants_futures(event, own, name, outlooks[name])]
+        if own.close_call and terminal.present.can_double(FOR_CLOSE_CALL):
             terminal = Terminal(terminal.payoffs, terminal.present.doubled())
         elif not due:
-            return verdict, outlooks
+            return Verdict.of(terminal, own.plans), outlooks
 
 
 def _terminal_error(terminal: Terminal) -> float:
@@ -113,26 +134,3 @@ def _wants_futures(event: Event, verdict: Verdict, plan: str, outlook: Outlook) 
     if max(course.error(today) for course in verdict.plans[plan].courses) > PLAN_ERROR * event.stake:
         return outlook.can_double(FOR_PRECISION)
     return verdict.close_call and plan == verdict.best_plan and outlook.can_double(FOR_CLOSE_CALL)
-
-
-def _in_order(table: pd.DataFrame, event: Event) -> pd.DataFrame:
-    """Rows in an order that depends only on their values, so that not even rounding depends on the order of upload."""
-    keys = [*coded(event, table).values(), *(table[name].to_numpy() for name in event.outcomes if name in table)]
-    return table.take(np.lexsort(keys)) if keys else table
-
-
-def _status(event: Event, trials: Trials, present: Present) -> Status:
-    def spread(index: int) -> Spread:
-        return Spread(**{name: present.oe[name][index] for name in Spread.model_fields})
-
-    coverage = Coverage(event, trials)
-    cases = {
-        case.name: CaseResult(
-            oe=spread(index),
-            probability_met=present.oe["met"][index],
-            trials=int(in_case(event, index, trials).sum()),
-            untested=list(coverage.gaps(case)),
-        )
-        for index, case in enumerate(event.requirements)
-    }
-    return Status(trials=len(trials), outcomes=present.draws.knowledge.summary(), cases=cases, oe=spread(-1))

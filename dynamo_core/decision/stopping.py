@@ -5,7 +5,6 @@ terminal decision over the runner-up, and go on where the fitted gain exceeds th
 are martingales (equation 14), so their next step is pure noise; regressing it out leaves a far cleaner gain.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -82,24 +81,27 @@ class Rule:
     """For each evening but the last, whether to go on. Evening 0 follows the first remaining day."""
 
     payoffs: Payoffs
-    costs: Sequence[float]
+    costs: Array
+    """Each day's average cost."""
     gains: list[dict[tuple[int, int], Gain]]
 
     @classmethod
-    def learned(cls, payoffs: Payoffs, costs: Sequence[float], paths: Belief) -> Self:
-        """`paths` is (days, futures), and `costs` has one entry a day."""
-        rule = cls(payoffs, costs, [{} for _ in costs[1:]])
+    def learned(cls, payoffs: Payoffs, costs: Array, paths: Belief, *, myopic: bool = False) -> Self:
+        """`paths` and `costs` are (days, futures). A `myopic` rule looks only one day ahead, as the paper's did."""
+        rule = cls(payoffs, costs.mean(axis=1), [{} for _ in costs[1:]])
         value = payoffs.utilities(paths.at(-1)).max(axis=0)
         for evening in reversed(range(len(costs) - 1)):
-            belief, cost = paths.at(evening), costs[evening + 1]
+            belief, cost = paths.at(evening), rule.costs[evening + 1]
             standing = Standing.of(payoffs.utilities(belief))
             steps = payoffs.slopes @ (paths.merit[:, evening + 1] - belief.merit)
+            value -= costs[evening + 1] - cost
             for (best, runner_up), at in standing.contests().items():
                 lead, variance = standing.lead[at], belief.variance[at]
                 gained = value[at] - steps[best, at] - standing.utility[at]
                 gain, noise = Gain.fitted(lead, variance, gained, steps[runner_up, at] - steps[best, at])
                 rule.gains[evening][best, runner_up] = gain
-                value[at] = standing.utility[at] + np.where(gain(lead, variance) > cost, gained - noise - cost, 0)
+                going = (gain(lead, variance) > cost) & (not myopic)
+                value[at] = standing.utility[at] + np.where(going, gained - noise - cost, 0)
         return rule
 
     def goes_on(self, evening: int, belief: Belief) -> Array:

@@ -1,14 +1,15 @@
 """Weigh continuing against the terminal decisions, and write the result down as an `Assessment`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from dynamo_core.event import CONTINUE
+from dynamo_core.event import CHOOSING, CONTINUE
 
-from .assessment import Assessment, Estimate, PlanResult, Status
+from .assessment import Assessment, Estimate, PlanResult, Range, Status
 from .merit import Merit
 from .payoffs import Payoffs
 from .pricing import Course, PricedPlan, Terminal
@@ -21,6 +22,17 @@ SURE = 3  # standard errors
 class Verdict:
     terminal: Terminal
     plans: Mapping[str, PricedPlan]
+
+    @classmethod
+    def of(cls, terminal: Terminal, plans: Mapping[str, PricedPlan]) -> Self:
+        """Choosing each evening can always keep to one plan, so it is worth at least the best of them."""
+        if CHOOSING not in plans:
+            return cls(terminal, plans)
+        options = [replace(plan, next_option=at) for at, (name, plan) in enumerate(plans.items()) if name != CHOOSING]
+        options.append(plans[CHOOSING])
+        best = max(options, key=lambda plan: plan.sequential.gain)
+        one_day, whole_plan = (max((p.courses[at] for p in options), key=lambda c: c.gain) for at in (0, 1))
+        return cls(terminal, {**plans, CHOOSING: replace(best, one_day=one_day, whole_plan=whole_plan)})
 
     @cached_property
     def best_plan(self) -> str | None:
@@ -48,7 +60,8 @@ class Verdict:
         margin = self.contest[2]
         return margin.se > 0 and margin.value <= SURE * margin.se
 
-    def assessment(self, status: Status, seed: int) -> Assessment:
+    def assessment(self, status: Status, seed: int, intrinsic: "Verdict | None" = None) -> Assessment:
+        """`intrinsic` is this verdict with no cost of imprecision, if there is any."""
         terminal, scoring = self.terminal, self.terminal.present.draws.scoring
         utilities = dict(zip(terminal.payoffs.names, terminal.utilities.mean(axis=1).tolist(), strict=True))
         recommendation, runner_up, margin = self.contest
@@ -58,7 +71,9 @@ class Verdict:
             best_decision=terminal.payoffs.names[terminal.best],
             break_even_oe=break_even_oe(scoring, terminal.payoffs),
             perfect_information=terminal.perfect_information.mean(),
-            plans={name: self._plan_result(plan) for name, plan in self.plans.items()},
+            chance_wrong=terminal.chance_wrong,
+            doubt=dict(zip(status.cases, terminal.doubt().tolist(), strict=True)),
+            plans={name: self._plan_result(name, intrinsic or self) for name in self.plans},
             recommendation=recommendation,
             runner_up=runner_up,
             margin=margin,
@@ -67,17 +82,23 @@ class Verdict:
             seed=seed,
         )
 
-    def _plan_result(self, plan: PricedPlan) -> PlanResult:
-        today = self.terminal.utilities[self.terminal.best]
+    def _plan_result(self, name: str, intrinsic: "Verdict") -> PlanResult:
+        plan, today = self.plans[name], self.terminal.utilities[self.terminal.best]
         one_day, whole_plan, sequential = (
             Estimate(value=today.mean() + self._bounded(course), se=course.error(today)) for course in plan.courses
         )
+        gain = self._bounded(plan.sequential)
         return PlanResult(
             next_day_cost=plan.next_day_cost,
-            days_left=len(plan.rule.costs),
+            days_left=plan.days_left,
             one_day=one_day,
             whole_plan=whole_plan,
             sequential=sequential,
+            next_day_plan=list(self.plans)[plan.next_option] if name == CHOOSING else name,
+            next_day_worth=max(plan.next_day_cost + gain, 0),
+            further_days=Range.of(plan.sequential.stops + 1),
+            further_spend=Range.of(plan.sequential.spends),
+            from_imprecision=gain - intrinsic._bounded(intrinsic.plans[name].sequential),
         )
 
     def _bounded(self, course: Course) -> float:

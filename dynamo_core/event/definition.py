@@ -197,6 +197,19 @@ class Event(Table):
         gains = [decision.if_meets - decision.if_fails for decision in self.decisions.values()]
         return max(gains) if max(gains) > 0 else -min(gains)
 
+    @property
+    def by_boldness(self) -> list[str]:
+        """The decisions, from the one that is worth most if the system is good, like accepting, to the safest."""
+        return sorted(self.decisions, key=lambda name: (-self.decisions[name].if_meets, self.decisions[name].if_fails))
+
+    @property
+    def boldest(self) -> str:
+        return self.by_boldness[0]
+
+    @property
+    def safest(self) -> str:
+        return self.by_boldness[-1]
+
     def outcome_of(self, case: Requirement) -> str:
         return case.outcome or next(iter(self.outcomes))
 

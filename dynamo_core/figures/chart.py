@@ -68,7 +68,7 @@ class Theme:
         """One colour for each choice, on every screen: the boldest decision blue, the safest orange."""
         if choice == CONTINUE or choice not in event.decisions:
             return self.going
-        order = by_boldness(event)
+        order = event.by_boldness
         if choice in (order[0], order[-1]):
             return self.good if choice == order[0] else self.bad
         between = (self.pick("#7a4bc2", "#b394f0"), self.pick("#8a6d00", "#d9bb4a"), self.pick("#a8397a", "#e887bd"))
@@ -104,11 +104,6 @@ class Theme:
 
 
 HIDDEN_AXIS = {"visible": False, "fixedrange": True}
-
-
-def by_boldness(event: Event) -> list[str]:
-    """The decisions, from the one that gains most from a good system to the one that gains least."""
-    return sorted(event.decisions, key=lambda name: event.decisions[name].if_fails - event.decisions[name].if_meets)
 
 
 def plain(text: str) -> str:

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from .protocol import Array
+from .protocol import Array, Information
 
 
 @dataclass(frozen=True)
@@ -41,3 +41,8 @@ class Groups:
         """The groups of the chosen futures, and the group that each came from."""
         origins, sizes = np.unique(self.spread(np.arange(len(self)))[chosen], return_counts=True)
         return type(self)(sizes), origins
+
+
+def lone_information(amounts: Array) -> Information:
+    """For a model with one parameter: each future's own amount, in units of what it already knows."""
+    return Information(amounts[:, None, None], Groups(np.ones(len(amounts), dtype=int)))

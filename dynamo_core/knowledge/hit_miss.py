@@ -16,7 +16,8 @@ from scipy.special import betaincinv, expit, ndtr, ndtri
 from dynamo_core.event import Trials
 from dynamo_core.event.outcomes import HitMissPrior
 
-from .protocol import Array, Margins
+from .groups import lone_information
+from .protocol import Array, Information, Margins
 from .quantiles import NODES, logit_beta, margins_at_nodes
 
 PIECE = 2**20  # numbers in memory at a time
@@ -102,6 +103,12 @@ class HitMissFutures:
         a, b, state = self._states()
         mean, sd = margins_at_nodes(ndtri(betaincinv(a[:, None], b[:, None], ndtr(NODES))))
         return Margins(np.tile(mean[state], (self.cases, 1)), np.tile(sd[state], (self.cases, 1)))
+
+    def information(self, settings: pd.DataFrame) -> Information:
+        return lone_information(len(settings) / (self.a + self.b))
+
+    def gradient(self, sway: Array, at: Array | None = None) -> Array:
+        return np.asarray((sway * self.margins().sd).sum(axis=0)[:, None])
 
     def take(self, chosen: Array) -> Self:
         return replace(self, hits=self.hits[chosen], misses=self.misses[chosen])

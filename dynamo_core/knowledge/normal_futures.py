@@ -19,10 +19,11 @@ from scipy.special import betaincinv, gammaincinv, ndtr, ndtri, stdtrit
 from .design import Design, coded, completed
 from .groups import Groups
 from .profile import Nodes, Profile, blurred_normal
-from .protocol import Array, Margins
+from .protocol import Array, Information, Margins
 
 _GRID = np.linspace(-6, 6, 240)
 _FEW_NODES = 256  # past this, following each node in every future costs too much
+_OPEN_DRAWS = 64
 _TINY = 1e-40  # a prior worth almost no trials has quantiles past what a float holds
 
 
@@ -157,6 +158,31 @@ class NormalFutures:
         known = (1 - doubt * steepness).clip(1e-6)  # 1 / (1 + s²), before the doubt about σ
         sigma_doubt = np.square(np.add.reduceat(pull * margin, nodes.starts)) * steepness / (2 * self.dof)
         return Margins(q / np.sqrt(known), np.sqrt((1 - known + sigma_doubt) / known))
+
+    def information(self, settings: pd.DataFrame) -> Information:
+        event, width = self.design.event, self.design.width
+        shape = (1 if all(name in settings for name in self.design.factors) else _OPEN_DRAWS, len(settings))
+        conditions = completed(event, coded(event, settings), shape, np.random.default_rng(0))
+        x = self.design.matrix(conditions, shape).reshape(-1, width)
+        matrices = np.zeros((len(self.groups), 1 + width, 1 + width))
+        matrices[:, 0, 0] = len(settings) / np.maximum(self.dof[np.cumsum(self.groups.sizes) - 1], 1)
+        matrices[:, 1:, 1:] = self.root.mT @ (x.T @ x / shape[0]) @ self.root
+        return Information(matrices, self.groups)
+
+    def gradient(self, sway: Array, at: Array | None = None) -> Array:
+        rows, roots, root_of = self.profile.moments
+        centre = np.vstack([np.ones(len(self)), self.mean.T]) * np.sqrt(self.dof / self.scatter)
+        if at is not None:
+            centre[1:] += self.groups.times(self.root, at[:, 1:]).T
+        slopes = roots @ centre[1:]
+        variance = (1 + np.square(slopes).sum(axis=1))[root_of]
+        # A wider scatter, from σ or from steeper slopes, pulls Φ⁻¹(OE) towards zero.
+        pull = sway * (rows @ centre) / variance**1.5
+        coefficients = (sway / np.sqrt(variance)).T @ rows[:, 1:]
+        for which, root in enumerate(roots):
+            coefficients -= (slopes[which] * pull[root_of == which].sum(axis=0)).T @ root
+        sigma = pull.sum(axis=0) / np.sqrt(2 * np.maximum(self.dof, 1))
+        return np.column_stack([sigma, self.groups.times(self.root.mT, coefficients)])
 
     def take(self, chosen: Array) -> Self:
         groups, origins = self.groups.take(chosen)

@@ -5,13 +5,16 @@ Arrays over cases have the cases on their first axis.
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Protocol, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from dynamo_core.event import Trials
+
+if TYPE_CHECKING:
+    from .groups import Groups
 
 Array: TypeAlias = NDArray[Any]
 
@@ -21,6 +24,13 @@ class Margins(NamedTuple):
 
     mean: Array
     sd: Array
+
+
+class Information(NamedTuple):
+    """What trials would add to the precision of some standard normals that stand for a future's doubt."""
+
+    matrices: Array  # (groups, normals, normals)
+    groups: "Groups"
 
 
 class Futures(Protocol):
@@ -39,6 +49,15 @@ class Futures(Protocol):
         """Run the trials in every future. `normals` is (futures, day_width); `seed` draws all else."""
 
     def margins(self) -> Margins: ...
+
+    def information(self, settings: pd.DataFrame) -> Information:
+        """Roughly, and averaged over the factors left open. With `gradient`, it says which trials are worth running."""
+
+    def gradient(self, sway: Array, at: Array | None = None) -> Array:
+        """(futures, normals): the slope of Σ sway · Φ⁻¹(OE) along the normals of `information`.
+
+        `sway` is (cases, futures). The slope is taken at the posterior's centre, or `at` a (futures, draw_width) draw.
+        """
 
     def draw_oe(self, normals: Array) -> Array:
         """Each case's OE for parameters drawn from each future's posterior.

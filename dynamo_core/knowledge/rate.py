@@ -20,7 +20,8 @@ from scipy.special import bdtr, exprel, gammaincinv, log_ndtr, ndtr, ndtri
 from dynamo_core.event import Event, Trials, censoring
 from dynamo_core.event.outcomes import MissDistance, TimeToFailure
 
-from .protocol import Array, Margins
+from .groups import lone_information
+from .protocol import Array, Information, Margins
 from .quantiles import NODES, log_gamma, logit_beta, margins_at_nodes
 
 MOST_GROWTH = 200.0  # in ln(rate): a prior worth almost no trials has quantiles past what a float holds
@@ -145,6 +146,14 @@ class RateFutures:
         shapes, which = np.unique(self.shape, return_inverse=True)
         gammas = np.exp(log_gamma(shapes, np.tile(NODES, (len(shapes), 1))))
         return margins_at_nodes(ndtri(self.model.oe(gammas[which] / self.rate[:, None])))
+
+    def information(self, settings: pd.DataFrame) -> Information:
+        ending = -np.expm1(-self.shape * np.log1p((self.model.run_length or np.inf) / self.rate))
+        return lone_information(len(settings) * ending / self.shape)
+
+    def gradient(self, sway: Array, at: Array | None = None) -> Array:
+        signs = np.array([1 if case.at_least is None else -1 for case in self.model.event.requirements])
+        return np.asarray((signs @ (sway * self.margins().sd))[:, None])
 
     def take(self, chosen: Array) -> Self:
         return replace(self, shape=self.shape[chosen], rate=self.rate[chosen], run_time=self.run_time[chosen])

@@ -37,8 +37,9 @@ class Demo:
 
     def play(self, event_id: str) -> None:
         """Upload the next day's trials, as an analyst would."""
-        if (day := self.next_day(self.workspace.ledger.snapshot(event_id))) is not None:
+        now = self.workspace.ledger.snapshot(event_id)
+        if (day := self.next_day(now)) is not None:
             trials = self.later[event_id]
-            upload = Upload(f"day-{day}.csv", trials_csv(trials[trials[DAY] == day]).encode())
+            upload = Upload(f"day-{day}.csv", trials_csv(now.event, trials[trials[DAY] == day]).encode())
             # Two simulated days of a few hits and misses can be identical; they are still different trials.
             import_uploads(self.workspace.ledger, event_id, [upload], {"repeats": "add"}, AUTHOR)

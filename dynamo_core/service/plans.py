@@ -49,7 +49,7 @@ def plan_named(now: Snapshot, name: str) -> Plan:
 
 
 def plan_csv(now: Snapshot, name: str) -> str:
-    return trials_csv(plan_named(now, name))
+    return trials_csv(now.event, plan_named(now, name))
 
 
 def trial_template(now: Snapshot) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import dynamo_core
-from dynamo_core.event import DAY, Day, Event, Trials, day_order, trials_until
+from dynamo_core.event import DAY, Day, Event, Trials, day_order, model_columns, trials_until
 
 from .ledger import Snapshot
 
@@ -40,7 +40,7 @@ class Situation:
         digest.update(repr((event.model_dump_json(), sorted(map(str, self.closed)))).encode())
         for plan in event.plan_rows.values():
             digest.update(repr(list(plan)).encode() + _row_hashes(plan).tobytes())
-        digest.update(np.sort(_row_hashes(self.trials[[DAY, *event.factors, *event.outcomes]])).tobytes())
+        digest.update(np.sort(_row_hashes(self.trials[[DAY, *model_columns(event)]])).tobytes())
         return digest.hexdigest()
 
 

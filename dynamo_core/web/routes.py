@@ -63,7 +63,8 @@ def download_routes(workspace: Workspace) -> Blueprint:
 
     @downloads.get("/download/<event_id>/trials")
     def trials(event_id: str) -> Response:
-        return _csv(f"{event_id}-trials.csv", trials_csv(ledger.snapshot(event_id).trials))
+        now = ledger.snapshot(event_id)
+        return _csv(f"{event_id}-trials.csv", trials_csv(now.event, now.trials))
 
     @downloads.get("/download/<event_id>/plan")
     def plan(event_id: str) -> Response:

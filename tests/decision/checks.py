@@ -4,7 +4,7 @@ from math import hypot
 
 from dynamo_core.decision import Simulation, assess
 from dynamo_core.decision.payoffs import Payoffs
-from dynamo_core.decision.pricing import Terminal, learn_rule, price_plan
+from dynamo_core.decision.pricing import Terminal, price_plan
 
 COURSES = ("one_day", "whole_plan", "sequential")
 OE = 0.002  # twice this for a quantile, and three times for a probability
@@ -28,7 +28,7 @@ def assert_worth(estimate, value, stake, se=0.0):
 def raw_courses(simulation, event, plan="baseline"):
     """Each course before the verdict clips it to what is possible."""
     outlook = simulation.outlooks[plan]
-    priced = price_plan(Terminal(Payoffs.of(event), simulation.present), outlook, learn_rule(event, outlook))
+    priced = price_plan(event, Terminal(Payoffs.of(event), simulation.present), outlook, outlook.rule(event))
     return dict(zip(COURSES, priced.courses, strict=True))
 
 

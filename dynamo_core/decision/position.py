@@ -1,0 +1,94 @@
+"""Where an event stands: the starting point of every assessment, design and rehearsal."""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import zip_longest
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from dynamo_core.errors import DynamoError
+from dynamo_core.event import (
+    Day,
+    Event,
+    PlanDay,
+    Trials,
+    checked_trials,
+    in_case,
+    model_columns,
+    no_trials,
+    remaining_plans,
+)
+from dynamo_core.knowledge import Knowledge, prior_knowledge
+from dynamo_core.knowledge.design import coded
+
+from .assessment import CaseResult, Spread, Status
+from .choosing import Chooser
+from .coverage import Coverage
+from .merit import Merit
+from .payoffs import Belief
+from .present import Present
+from .simulator import Simulator
+
+
+@dataclass(frozen=True)
+class Position:
+    event: Event
+    trials: Trials
+    closed: Collection[Day]
+    knowledge: Knowledge
+    present: Present
+    seed: int
+
+    @classmethod
+    def of(cls, event: Event, trials: Trials | None = None, *, seed: int = 0, closed: Collection[Day] = ()) -> Self:
+        if seed < 0:
+            raise DynamoError("The seed must be zero or more.")
+        trials = _in_order(checked_trials(event, no_trials(event) if trials is None else trials), event)
+        knowledge = prior_knowledge(event).update(trials)
+        return cls(event, trials, closed, knowledge, Present.of(knowledge, Merit(event), seed), seed)
+
+    @cached_property
+    def plans(self) -> Mapping[str, Sequence[PlanDay]]:
+        """The days left of each plan that has any."""
+        return {name: days for name, days in remaining_plans(self.event, self.trials, self.closed).items() if days}
+
+    @property
+    def trials_left(self) -> float:
+        return (self.event.limits.max_trials or math.inf) - len(self.trials)
+
+    @cached_property
+    def status(self) -> Status:
+        def spread(index: int) -> Spread:
+            return Spread(**{name: self.present.oe[name][index] for name in Spread.model_fields})
+
+        coverage = Coverage(self.event, self.trials)
+        cases = {
+            case.name: CaseResult(
+                oe=spread(index),
+                probability_met=self.present.oe["met"][index],
+                trials=int(in_case(self.event, index, self.trials).sum()),
+                untested=list(coverage.gaps(case)),
+            )
+            for index, case in enumerate(self.event.requirements)
+        }
+        return Status(trials=len(self.trials), outcomes=self.knowledge.summary(), cases=cases, oe=spread(-1))
+
+    def simulator(self, *plans: Sequence[PlanDay]) -> Simulator:
+        """For one plan's days or, given several plans, for choosing among them each evening."""
+        if self.event.costs.per_run_time and math.isinf(self.knowledge.expected_run_time):
+            raise DynamoError("So little is known that a run to failure has no expected cost. Set limits.run_length.")
+        days = ([replace(day, settings=_in_order(day.settings, self.event)) for day in plan] for plan in plans)
+        today = Belief(*(by_replicate.mean(axis=-1, keepdims=True) for by_replicate in self.present.belief))
+        chooser = Chooser(self.present.draws.scoring, today, self.trials_left)
+        return Simulator.piloted(self.knowledge, chooser, list(zip_longest(*days)), self.seed)
+
+
+def _in_order(table: pd.DataFrame, event: Event) -> pd.DataFrame:
+    """Rows in an order that depends only on their values, so that not even rounding depends on the order of upload."""
+    factors = coded(event, table)
+    measured = [table[name].to_numpy() for name in model_columns(event) if name in table and name not in factors]
+    return table.take(np.lexsort(keys)) if (keys := [*factors.values(), *measured]) else table

@@ -1,0 +1,211 @@
+"""Rehearse a plan: run the optimal rule and its usual alternatives on the same futures, and see how each does."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from dynamo_core.errors import DynamoError
+from dynamo_core.event.names import hint
+from dynamo_core.knowledge import Array
+
+from .assessment import Estimate, Range, Result
+from .outlook import Outlook, Paths, kept
+from .payoffs import Belief
+from .position import Position
+from .pricing import Course, Terminal, follow
+from .sampling import REPLICATES, generator, standard_error
+from .simulation import Simulation, precise_terminal
+from .simulator import Crowd, Simulator, Step
+
+SURE = 0.95
+SURE_PAIRS = 24  # 96 draws for each evening's chance that the best decision is the right one
+TRUTHS = 8  # for each future
+BATCH, MOST_BATCHES, EFFORT = 256, 8, 2**28
+ERROR = 1.5e-4  # of the stake
+OE_BINS = 40
+
+
+class Tally(Range):
+    most: float
+    """In any future."""
+
+
+class RuleResult(Result):
+    label: str
+    loss: Estimate
+    """Test spend plus the cost of wrong decisions: what the rule falls short of perfect information by."""
+    days: Tally
+    spend: Tally
+    stops_after: list[float]
+    """The chance of running 0, 1, 2… days."""
+    decisions: dict[str, float]
+    accepts_bad: float | None
+    """Of the systems for which the boldest decision is wrong, the share that get it."""
+    rejects_good: float | None
+    """Of those for which it is right, the share that get another."""
+    accept_curve: list[float]
+    """The chance of the boldest decision, at each `true_oe`."""
+
+
+class Rehearsal(Result):
+    plan: str
+    trials: int
+    futures: int
+    accepting: str
+    """The name of the boldest decision."""
+    chance_good: float
+    perfect_information: float
+    true_oe: list[float]
+    rules: dict[str, RuleResult]
+    seed: int
+
+
+class Runs(NamedTuple):
+    """Futures with all that any rule needs to know of them. The futures are on the last axis."""
+
+    paths: Paths
+    settled: Belief
+    sure_on: Array
+    """The first evening on which the best decision is `SURE` to be right, or else the last."""
+    true_merit: Array  # (merits, truths, futures)
+    true_oe: Array  # (truths, futures)
+
+
+def rehearse(
+    position: Position, plan: str | None = None, progress: Callable[[str], None] = lambda step: None
+) -> Rehearsal:
+    """Of the named plan, or else of the most valuable."""
+    plan = _chosen(position, plan, progress)
+    terminal = precise_terminal(position.event, position.present)
+    outlook = Outlook.begun(position.simulator(position.plans[plan]))
+    draws = len(outlook.simulator.steps) * 2 * SURE_PAIRS * position.knowledge.draw_cost
+    batches: list[Runs] = []
+    while True:
+        progress(f"Rehearsing “{plan}” on {(len(batches) + 1) * BATCH * REPLICATES:,} futures")
+        batches.append(_run(outlook.simulator, terminal, len(batches) * BATCH))
+        stage = Stage.of(position, terminal, outlook, batches)
+        courses = stage.courses()
+        precise = max(stage.loss(course).se for _, course in courses.values()) <= ERROR * position.event.stake
+        if precise or len(batches) == MOST_BATCHES or (len(batches) + 1) * BATCH * REPLICATES * draws > EFFORT:
+            return Rehearsal(
+                plan=plan,
+                trials=len(position.trials),
+                futures=len(stage.outlook.replicate),
+                accepting=position.event.boldest,
+                chance_good=stage.good.mean(),
+                perfect_information=terminal.perfect_information.mean(),
+                true_oe=stage.by_true_oe(stage.true_oe),
+                rules={name: stage.result(label, course) for name, (label, course) in courses.items()},
+                seed=position.seed,
+            )
+
+
+def _chosen(position: Position, plan: str | None, progress: Callable[[str], None]) -> str:
+    if not position.plans:
+        raise DynamoError("There is no planned day to rehearse. Add a plan, or make one with `dynamo design`.")
+    if plan is not None and plan not in position.plans:
+        raise DynamoError(f"'{plan}' is not a plan with days left. {hint(plan, position.plans)}")
+    if plan is None and len(position.plans) > 1:
+        options = {name: [days] for name, days in position.plans.items()}
+        plan = Simulation.over(position, options, lambda step, _: progress(step)).verdict.best_plan
+    return plan or next(iter(position.plans))
+
+
+def _run(simulator: Simulator, terminal: Terminal, start: int) -> Runs:
+    rng, last = generator(simulator.seed, 7, start), len(simulator.steps) - 1
+    sure_on, evenings, settled = np.full(BATCH * REPLICATES, last), [], []
+    for day, (step, crowd) in enumerate(zip(simulator.steps, simulator.run(6, start, start + BATCH), strict=True)):
+        evenings.append(kept(crowd))
+        settled.append(step.settler.belief(crowd.futures, rng))
+        if day < last and (unsure := sure_on == last).any():
+            sure_on[_sure(terminal, step, crowd, unsure, rng)] = day
+    # Given all its trials, a future's truth is a draw from its last posterior.
+    normals = rng.standard_normal((len(sure_on), TRUTHS, simulator.knowledge.draw_width))
+    oe = crowd.futures.draw_oe(normals).swapaxes(1, 2)
+    beliefs = Belief(*(np.stack(arrays, axis=-2) for arrays in zip(*settled, strict=True)))
+    return Runs(Paths.of(evenings), beliefs, sure_on, simulator.scoring.of(oe), simulator.scoring.event_oe(oe))
+
+
+def _sure(terminal: Terminal, step: Step, crowd: Crowd, asked: Array, rng: np.random.Generator) -> Array:
+    futures, which = crowd.among(asked)
+    payoffs, settler = terminal.payoffs, replace(step.settler, pairs=SURE_PAIRS)
+    right = np.concatenate(
+        [payoffs.intrinsic(settler.scoring.of(oe)).argmax(axis=0) for oe in settler.draws(futures, rng)]
+    )
+    best = payoffs.utilities(crowd.belief.at(which)).argmax(axis=0)
+    return np.asarray(which[(right == best[:, None]).mean(axis=1) >= SURE])
+
+
+@dataclass(frozen=True)
+class Stage:
+    position: Position
+    terminal: Terminal
+    outlook: Outlook
+    sure_on: Array
+    good: Array
+    """(truths, futures): whether the boldest decision is the right one."""
+    true_oe: Array
+
+    @classmethod
+    def of(cls, position: Position, terminal: Terminal, outlook: Outlook, batches: list[Runs]) -> "Stage":
+        paths, settled, *rest = zip(*batches, strict=True)
+        sure_on, true_merit, true_oe = (np.concatenate(arrays, axis=-1) for arrays in rest)
+        outlook = replace(
+            outlook,
+            valuing=Paths.joined(paths),
+            settled=Belief(*(np.concatenate(arrays, axis=-1) for arrays in zip(*settled, strict=True))),
+            replicate=np.tile(np.repeat(np.arange(REPLICATES), BATCH), len(batches)),
+        )
+        right = terminal.payoffs.intrinsic(true_merit).argmax(axis=0)
+        return cls(
+            position, terminal, outlook, sure_on, right == terminal.payoffs.names.index(position.event.boldest), true_oe
+        )
+
+    def courses(self) -> dict[str, tuple[str, Course]]:
+        event, outlook, terminal = self.position.event, self.outlook, self.terminal
+        paths, count = outlook.valuing, len(self.sure_on)
+        spent = outlook.costs(event, paths).cumsum(axis=0)
+
+        def course(stops: Array | int) -> Course:
+            return follow(terminal, outlook, np.broadcast_to(stops, count), spent)
+
+        now = Course(np.zeros(REPLICATES), 0.0, np.full(count, -1), np.zeros(count), np.full(count, terminal.best))
+        fixed = [course(evening) for evening in range(len(spent))]
+        learned, myopic = (course(outlook.stops(outlook.rule(event, myopic=flag), paths)) for flag in (False, True))
+        best_fixed = max(now, *fixed, key=lambda option: option.gain)
+        days = int(best_fixed.stops[0]) + 1
+        return {
+            "sequential": ("Dynamo's advice", max(now, learned, fixed[0], fixed[-1], key=lambda option: option.gain)),
+            "one_day_look_ahead": ("Look one day ahead", myopic if fixed[0].gain > 0 else now),
+            "sure_95": ("Stop when 95% sure", now if 1 - terminal.chance_wrong >= SURE else course(self.sure_on)),
+            "best_fixed_length": (f"Best fixed length: {days} day{'s' * (days != 1)}", best_fixed),
+            "whole_plan": ("Run the whole plan", fixed[-1]),
+            "decide_now": ("Decide now", now),
+        }
+
+    def loss(self, course: Course) -> Estimate:
+        losses = self.terminal.perfect_information - self.terminal.utilities[self.terminal.best] - course.gains
+        return Estimate(value=losses.mean(), se=float(np.hypot(standard_error(losses), course.resolution)))
+
+    def result(self, label: str, course: Course) -> RuleResult:
+        names, days = self.terminal.payoffs.names, course.stops + 1
+        accepted = np.broadcast_to(course.decisions == names.index(self.position.event.boldest), self.good.shape)
+        shares = np.bincount(course.decisions, minlength=len(names)) / len(days)
+        return RuleResult(
+            label=label,
+            loss=self.loss(course),
+            days=Tally(**dict(Range.of(days)), most=days.max()),
+            spend=Tally(**dict(Range.of(course.spends)), most=course.spends.max()),
+            stops_after=(np.bincount(days, minlength=len(self.outlook.simulator.menu) + 1) / len(days)).tolist(),
+            decisions={name: shares[names.index(name)] for name in self.position.event.decisions},
+            accepts_bad=None if self.good.all() else accepted[~self.good].mean(),
+            rejects_good=(~accepted[self.good]).mean() if self.good.any() else None,
+            accept_curve=self.by_true_oe(accepted),
+        )
+
+    def by_true_oe(self, values: Array) -> list[float]:
+        """Means over equal shares of the truths, from the lowest OE to the highest."""
+        ranked = values.ravel()[np.argsort(self.true_oe.ravel(), kind="stable")]
+        return [float(share.mean()) for share in np.array_split(ranked, OE_BINS)]

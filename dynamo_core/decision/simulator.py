@@ -1,0 +1,160 @@
+"""Run many futures through a plan's days, or through a choice of days each evening.
+
+A small pilot comes first. It calibrates the forecasts, and finds the direction of each day's news, along which the
+later runs spread their futures evenly.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self, TypeAlias
+
+import numpy as np
+
+from dynamo_core.event import PlanDay
+from dynamo_core.knowledge import Array, Futures, Knowledge
+
+from .choosing import IDLE, Chooser
+from .forecast import Clues, Forecast
+from .merit import Merit
+from .payoffs import Belief
+from .sampling import Stream, generator, gradient, led, principal_axes, unit
+from .settle import Settler
+
+PILOT = 512
+
+Menu: TypeAlias = Sequence[Sequence[PlanDay | None]]
+"""For each remaining day, the options: one for a plan, or each plan's day for choosing among them."""
+
+
+@dataclass(frozen=True)
+class Crowd:
+    """Futures on one evening. Choosing sorts them by what they ran; every other array here is in their first order."""
+
+    futures: Futures
+    order: Array
+    """Which future each of `futures` is."""
+    choices: Array
+    trials: Array
+    belief: Belief
+    """As forecast."""
+
+    def in_order(self, values: Array) -> Array:
+        """From the order of `futures` to the first order, along the last axis."""
+        ordered = np.empty_like(values)
+        ordered[..., self.order] = values
+        return ordered
+
+    def among(self, wanted: Array) -> tuple[Futures, Array]:
+        """The futures where `wanted` is true, and which they are."""
+        at = np.flatnonzero(wanted[self.order])
+        return self.futures.take(at), self.order[at]
+
+    @property
+    def run_time(self) -> Array:
+        return np.where(self.choices == IDLE, 0, self.in_order(self.futures.run_time)).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Step:
+    """How to simulate one day, and read the futures after it."""
+
+    news: list[Array]
+    """For each option, how far merit moves along each of the day's normals."""
+    forecast: Forecast
+    settler: Settler
+
+
+@dataclass(frozen=True)
+class Simulator:
+    knowledge: Knowledge
+    chooser: Chooser
+    menu: Menu
+    seed: int
+    steps: Sequence[Step] = ()
+
+    @classmethod
+    def piloted(cls, knowledge: Knowledge, chooser: Chooser, menu: Menu, seed: int) -> Self:
+        simulator = cls(knowledge, chooser, menu, seed)
+        return replace(simulator, steps=simulator._pilot())
+
+    @property
+    def scoring(self) -> Merit:
+        return self.chooser.scoring
+
+    def run(self, purpose: int, start: int, stop: int) -> Iterator[Crowd]:
+        """Each evening's futures: a stretch of every replicate, one after another."""
+        along = Stream(self._axes, (self.seed, purpose)).normals(start, stop)
+        rng, crowd = generator(self.seed, purpose, start, 0), self._today(len(along))
+        for day, (step, lead) in enumerate(zip(self.steps, along.T, strict=True)):
+            crowd = self._advanced(crowd, day, step.news, lead, rng)
+            yield (crowd := self._read(crowd, step.forecast))
+
+    def _today(self, count: int) -> Crowd:
+        none = np.zeros(count, dtype=int)
+        return Crowd(self.knowledge.futures(count), np.arange(count), none, none, self.chooser.today.at(none))
+
+    def _advanced(self, crowd: Crowd, day: int, news: list[Array], lead: Array, rng: np.random.Generator) -> Crowd:
+        options, choices = self.menu[day], np.zeros(len(lead), dtype=int)
+        if len(options) > 1:
+            belief, used = crowd.belief.at(crowd.order), crowd.trials[crowd.order]
+            choices = crowd.in_order(self.chooser.choose(options, crowd.futures, belief, used, len(self.menu) - day))
+        parts, orders, trials = [], [], crowd.trials.copy()
+        for choice in np.unique(choices):
+            futures, which = crowd.among(choices == choice) if len(options) > 1 else (crowd.futures, crowd.order)
+            if choice != IDLE and (chosen := options[choice]):
+                normals = led(unit(news[choice]), lead[which], rng)
+                futures = futures.after(chosen.settings, normals, int(rng.integers(2**63)))
+                trials[which] += len(chosen.settings)
+            parts.append(futures)
+            orders.append(which)
+        futures = parts[0].joined(parts[1:]) if parts[1:] else parts[0]
+        return Crowd(futures, np.concatenate(orders), choices.astype(np.int8), trials, crowd.belief)
+
+    def _read(self, crowd: Crowd, forecast: Forecast) -> Crowd:
+        belief = forecast.belief(Clues.of(self.scoring, crowd.futures.margins()))
+        return replace(crowd, belief=Belief(*map(crowd.in_order, belief)))
+
+    def _pilot(self) -> list[Step]:
+        rng, crowd = generator(self.seed, 2), self._today(PILOT)
+        # Corrections change smoothly from day to day, so a few evenings are calibrated and the rest interpolated.
+        calibrated = sorted({min(round(2.5**power) - 1, len(self.menu) - 1) for power in range(12)})
+        before, moves, forecasts, settlers = crowd.futures.margins(), [], [], []
+        for day, options in enumerate(self.menu):
+            tried = [self._tried(crowd.futures, before.mean, option, rng) for option in options]
+            moves.append([move for _, move in tried])
+            if len(options) == 1:
+                crowd = replace(crowd, futures=tried[0][0])
+            else:
+                crowd = self._advanced(crowd, day, [move[:, 0] for _, move in tried], rng.standard_normal(PILOT), rng)
+            before = crowd.futures.margins()
+            if day in calibrated:
+                settler, settled = Settler.tuned(self.scoring, crowd.futures, self.knowledge.draw_width, rng)
+                settlers.append(settler)
+                forecasts.append(Forecast.fitted(Clues.of(self.scoring, before), settled))
+            if len(options) > 1:
+                crowd = self._read(crowd, forecasts[-1])
+
+        sway, steps = gradient(before.mean.T.clip(-10, 10), settled.merit.sum(axis=0)), []
+        for day, options_moves in enumerate(moves):
+            place = np.interp(np.log1p(day), np.log1p(calibrated), range(len(calibrated)))
+            forecast = forecasts[int(place)].towards(forecasts[int(np.ceil(place))], place % 1)
+            steps.append(Step([move @ sway for move in options_moves], forecast, settlers[round(place)]))
+        return steps
+
+    @staticmethod
+    def _tried(futures: Futures, before: Array, day: PlanDay | None, rng: np.random.Generator) -> tuple[Futures, Array]:
+        """The futures after a day, and how each case's margin moves along each of the day's normals."""
+        if day is None:
+            return futures, np.zeros((1, len(before)))
+        normals = rng.standard_normal((len(futures), futures.day_width(day.settings)), dtype=np.float32)
+        futures = futures.after(day.settings, normals, int(rng.integers(2**63)))
+        return futures, gradient(normals, (futures.margins().mean - before).clip(-10, 10))
+
+    @cached_property
+    def _axes(self) -> Array:
+        """The total news so far matters more than any one day's, above all at the end and after the first day."""
+        sizes = np.array([np.mean([np.linalg.norm(news) for news in step.news]) for step in self.steps]) + 1e-30
+        totals = np.triu(np.outer(sizes, np.ones(len(sizes))))
+        totals /= np.linalg.norm(totals, axis=0)
+        return principal_axes(np.column_stack([totals / np.sqrt(len(sizes)), 2 * totals[:, -1], totals[:, 0] / 3]))
