@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from scipy import integrate, stats
+from scipy import integrate, special, stats
 
 from dynamo_core.decision.charts import intrinsic_belief, rate_belief, solve, solve_rate, terminal_belief
 from dynamo_core.decision.merit import Merit
@@ -21,9 +21,19 @@ def over_quantiles(function, distribution, bends):
     low, high = np.array([pair for pair in pairwise(edges) if pair[1] - pair[0] > 1e-14]).T
 
     def integrand(share):
-        return function(distribution.ppf(np.clip(share, 1e-14, 1 - 1e-14)).ravel()).reshape(share.shape)
+        return function(distribution.ppf(share).ravel()).reshape(share.shape)
 
     return integrate.tanhsinh(integrand, low, high, atol=1e-14, minlevel=4, maxlevel=7).integral.sum()
+
+
+def over_logits(function, a, b, bends):
+    def integrand(x):
+        density = np.exp(a * special.log_expit(x) + b * special.log_expit(-x) - special.betaln(a, b))
+        return function(special.expit(x).ravel()).reshape(x.shape) * density
+
+    around = np.log(a / b) + np.sqrt(1 / a + 1 / b) * np.array([-500, -30, -8, -2, 2, 8, 30, 500])
+    edges = np.union1d(around, [0, *special.logit(bends)])
+    return integrate.tanhsinh(integrand, edges[:-1], edges[1:], atol=1e-14, minlevel=5, maxlevel=8).integral.sum()
 
 
 def rate_oe(rate):
@@ -35,7 +45,7 @@ def rate_oe(rate):
 def test_intrinsic_merit(shape, softness, roll_up):
     event = event_of(CASES, shape, utility={"roll_up": roll_up, "softness": softness})
     merit = Merit(event)
-    exact = [over_quantiles(lambda p: merit.of(np.array([p, p]))[0], stats.beta(*ab), [0.6, 0.8]) for ab in STATES]
+    exact = [over_logits(lambda p: merit.of(np.array([p, p]))[0], *ab, [0.6, 0.8]) for ab in STATES]
     belief = terminal_belief(event, *np.transpose(STATES))
     assert belief.merit[0] == pytest.approx(exact, abs=1e-10)
     assert belief.variance == pytest.approx(stats.beta.var(*np.transpose(STATES)))

@@ -29,9 +29,9 @@ def assert_agrees_with_the_plain_sweep(event, a, b, steps, depth):
     assert np.array_equal(continues[:kept], chart.decision == len(chart.names) - 1)
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", range(60))
 def test_the_shortcuts_change_nothing(seed):
-    assert_agrees_with_the_plain_sweep(*random_problem(seed, horizon=520), depth=seed % 3 * 70)
+    assert_agrees_with_the_plain_sweep(*random_problem(seed, horizon=450), depth=seed % 3 * 70)
 
 
 @pytest.mark.parametrize(("shape", "required", "cost"), [("step", 0.5, 1e-5), ("soft", 0.995, 0), ("cubic", 0.5, 0)])

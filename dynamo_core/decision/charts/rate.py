@@ -9,11 +9,12 @@ expected utility is known, and is taken out: far from the boundary, a trial is t
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.interpolate import CubicSpline
 
 from dynamo_core.errors import DynamoError
 from dynamo_core.event import Event
@@ -28,7 +29,7 @@ from .steps import Steps, check_horizon
 MAX_RATE_HORIZON = 1000
 MAX_CENSORED_HORIZON = 300
 TARGET, TOLERABLE = 1e-4, 3e-4  # the finer grid's error, as a share of the stake
-FINEST = 16
+FINEST = 32
 TIE = 1e-8  # of the stake
 
 
@@ -81,13 +82,16 @@ class _Problem:
     shape: float
     rate: float
     steps: Steps
+    splines: dict[int, CubicSpline] = field(default_factory=dict)
 
     def grid(self, failures: int, fineness: int) -> Grid:
-        return Grid(self.valuation, self.shape, self.rate, self.steps.horizon, failures, fineness)
+        return Grid(self.valuation, self.shape, self.rate, self.steps.horizon, failures, fineness, self.splines)
 
     def refined(self) -> tuple[Array, Array, float]:
         """The extrapolated gains, and the regions and error of the finest grid."""
-        stake, fineness, coarse = self.valuation.scale, 2, self.solved(1)
+        # Over few trials the error at a kink does not average out, so two coarse grids could agree by chance.
+        fineness = 16 if self.steps.horizon <= 3 else 4 if self.steps.horizon <= 10 else 2
+        stake, coarse = self.valuation.scale, self.solved(fineness // 2)
         while True:
             fine = self.solved(fineness)
             correction = (fine.gains - coarse.gains) / 3

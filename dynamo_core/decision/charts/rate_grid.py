@@ -29,6 +29,7 @@ from .gamma import GammaValuation
 UNLIKELY = 1e-8  # the chance of passing either end of a grid
 FLAT = 1e9  # past this many thresholds of exposure for each failure, merit no longer changes
 NODES = 12  # for each unit of the scale on which the utility changes, at a fineness of 1
+SMOOTH_USES = 5  # so many uses leave even a step with four continuous derivatives
 GAP = 1e-10  # either side of a jump
 
 
@@ -42,6 +43,8 @@ class Grid:
     horizon: int
     failures: int
     fineness: int
+    splines: dict[int, CubicSpline]
+    """Merit by failures, shared by the grids of every fineness."""
 
     @property
     def alpha(self) -> float:
@@ -64,13 +67,15 @@ class Grid:
 
     @cached_property
     def belief(self) -> Belief:
-        """An intrinsic merit is smooth, so a spline through a few nodes saves most of its quadrature."""
+        """Where merit is smooth, a spline through a few nodes saves most of its quadrature."""
         valuation, rates = self.valuation, self.rate * np.exp(self.x)
-        if valuation.construction != "intrinsic" or not self.failures:
+        if not self.failures or not (valuation.construction == "intrinsic" or valuation.uses >= SMOOTH_USES):
             return valuation.belief(self.alpha, rates)
-        knots = self._spread[:: 2 * self.fineness]
-        merit = CubicSpline(knots, valuation.merit_of(self.alpha, self.rate * np.exp(knots)), axis=1)(self.x)
-        return Belief(merit, valuation.variance_of(self.alpha, rates))
+        if self.failures not in self.splines:
+            knots = self._spread[:: 2 * self.fineness]
+            merit = valuation.merit_of(self.alpha, self.rate * np.exp(knots))
+            self.splines[self.failures] = CubicSpline(knots, merit, axis=1)
+        return Belief(self.splines[self.failures](self.x), valuation.variance_of(self.alpha, rates))
 
     @cached_property
     def running_cost(self) -> Array:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import logit
 
 from dynamo_core.errors import DynamoError
 from dynamo_core.knowledge import Array
@@ -31,7 +32,7 @@ class Sweep(NamedTuple):
 
 def sweep(valuation: BetaValuation, a: float, b: float, steps: Steps, depth: int) -> Sweep:
     counts = steps.counts
-    edges = np.union1d(np.searchsorted(counts, np.arange(0, steps.horizon, BLOCK)), [len(steps)])
+    edges = np.union1d(np.searchsorted(counts, np.arange(0, steps.horizon, _block(valuation))), [len(steps)])
     kept = int(np.count_nonzero(counts[edges[:-1]] <= depth))
     doubts = [[(0, int(count))] for count in counts[edges[1 : kept + 1]]]
     doubts += doubtful_spans(valuation, a, b, steps, edges[kept:])
@@ -57,6 +58,12 @@ def sweep(valuation: BetaValuation, a: float, b: float, steps: Steps, depth: int
                 rows = [row[: count + 1] for row, count in zip(found, window.counts, strict=False) if count <= depth]
                 gains = rows + gains
     return Sweep(np.concatenate(bands), gains)
+
+
+def _block(valuation: BetaValuation) -> int:
+    """Shorter blocks keep a window's weights within range where the odds of a hit are long."""
+    log_odds = float(np.abs(logit(valuation.merit.required)).max())
+    return int(np.clip(300 / max(log_odds, 1), BLOCK // 2, BLOCK))
 
 
 def _first_row(spans: list[Span], first: int, last: int) -> Iterator[Span]:
