@@ -7,7 +7,7 @@ from dynamo_core.event import Day, Event, Trials, no_trials
 from .files import FilePath, open_upload
 from .findings import NO_ANSWERS, Answers, IntakeError, Problem, Question, keyword_answers
 from .reading import read_upload
-from .reconcile import reconcile
+from .reconcile import Reconciliation, reconcile
 
 
 def read_trials(event: Event, *paths: FilePath, day: Day | str | None = None, **answers: str | None) -> Trials:
@@ -20,18 +20,35 @@ def read_trials(event: Event, *paths: FilePath, day: Day | str | None = None, **
 
 def read_files(event: Event, paths: Iterable[FilePath], answers: Answers = NO_ANSWERS) -> tuple[Trials, list[str]]:
     """As `read_trials`, and with the files' notes in words, for a caller that can show them."""
-    trials, notes = no_trials(event), []
+    trials = no_trials(event)
+    notes: list[str] = []
+    sources: list[str] = []
+    taken: set[bytes] = set()
     for path in paths:
         upload = open_upload(path)
         reading = read_upload(event, upload, answers)
         if not reading.ready:
             raise _refusal(upload.name, reading.problems, reading.questions, answers)
-        reconciled = reconcile(event, trials, reading.trials, answers)
-        if not reconciled.ready:
-            raise _refusal(upload.name, reconciled.problems, reconciled.questions, answers)
-        trials = reconciled.merged
+        outcome = reconcile(event, trials, reading.trials, answers, seen=upload.content in taken)
+        if not outcome.ready:
+            raise _refusal(upload.name, outcome.problems, outcome.questions, answers)
+        check_spares(upload.name, outcome, sources)
+        if outcome.alters:
+            taken.add(upload.content)
+        trials = outcome.merged
+        sources += [upload.name] * len(outcome.new)
         notes += [note.describe(upload.name) for note in reading.notes]
     return trials, notes
+
+
+def check_spares(name: str, outcome: Reconciliation, sources: Sequence[str | None]) -> None:
+    """One answer covers all the files given together, so "replace" would let an afternoon's wipe out the morning's.
+
+    `sources` names, for each known trial, the file that brought it, if that was given together with this one.
+    """
+    if victim := next(filter(None, (sources[position] for position in outcome.removed.index)), None):
+        fault = f"It would replace trials that {victim} brings along with it, so no file was used."
+        raise IntakeError(name, [Problem(fault, "Give the files one at a time, or join them into one.")])
 
 
 def _refusal(source: str, problems: Sequence[Problem], questions: Sequence[Question], answers: Answers) -> IntakeError:

@@ -16,6 +16,7 @@ from dynamo_core.intake import (
     read_upload,
     reconcile,
 )
+from dynamo_core.intake.merging import check_spares
 from dynamo_core.intake.repeat_questions import count
 from dynamo_core.store import Assertion, Batch, Book, BookWriter, File, Tally, digest_of, encode_trials
 
@@ -94,7 +95,9 @@ def import_uploads(
             found = _preview(now, book.batches(), upload, reading, answers)
             if previewed:
                 previewed = _check_still_as_previewed(book, previewed, upload, found, answers)
-            _check_spares(upload, found, now, receipts)
+            if found.reconciliation and found.ready:
+                names = {receipt.batch: receipt.file_name for receipt in receipts}
+                check_spares(upload.name, found.reconciliation, [names.get(batch) for batch in now.batch_numbers])
             receipts.append(_store(book, now, upload, found, answers))
     return receipts
 
@@ -136,16 +139,6 @@ def _check_still_as_previewed(book: Book, then: Snapshot, upload: Upload, found:
 
 def _effect(outcome: Reconciliation) -> object:
     return outcome.new, outcome.changed, sorted(encode_trials(outcome.removed))
-
-
-def _check_spares(upload: Upload, found: Preview, now: Snapshot, earlier: Sequence[Receipt]) -> None:
-    """One answer covers every file of an import, so "replace" would let an afternoon's file wipe out the morning's."""
-    if not found.reconciliation or not found.ready:
-        return
-    hit = {now.batch_numbers[position] for position in found.reconciliation.removed.index}
-    if victim := next((receipt for receipt in earlier if receipt.batch in hit), None):
-        fault = f"It would replace trials that {victim.file_name} brings in the same import. Nothing was imported."
-        raise IntakeError(upload.name, [Problem(fault, "Import the files one at a time, or join them into one.")])
 
 
 def _store(book: BookWriter, now: Snapshot, upload: Upload, found: Preview, answers: Answers) -> Receipt:
