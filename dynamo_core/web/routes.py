@@ -104,7 +104,9 @@ def _posted_file() -> Upload:
     """A form's `file`, or the whole body."""
     if request.mimetype != "multipart/form-data":
         return Upload("posted file", request.get_data())
-    return Upload(request.files["file"].filename or "posted file", request.files["file"].read())
+    if (file := request.files.get("file")) is None:
+        raise DynamoError("The form has no field named 'file'. Send the file under that name, or as the whole body.")
+    return Upload(file.filename or "posted file", file.read())
 
 
 def _csv(name: str, text: str) -> Response:
