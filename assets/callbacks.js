@@ -4,6 +4,11 @@ window.dash_clientside.dynamo = {
   ...window.dash_clientside.dynamo,
   hide: () => true,
   nothing: () => null,
+  // The id of the button that was clicked, among those of a pattern. Drawing them sets this off too, with no value.
+  pressed() {
+    const source = dash_clientside.callback_context.triggered.find(({ value }) => value);
+    return source ? { ...JSON.parse(source.prop_id.replace(/\.n_clicks$/, "")), at: Date.now() } : dash_clientside.no_update;
+  },
   async shownRows() {
     const keys = [];
     (await dash_ag_grid.getApiAsync("trials-grid")).forEachNodeAfterFilterAndSort((row) => keys.push(row.data.key));

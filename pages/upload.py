@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from dash import ALL, Dash, Input, Output, State, dcc, html, no_update
+from dash import ALL, ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
 
 from dynamo_core.decision import Assessment
 from dynamo_core.errors import DynamoError
@@ -65,7 +65,13 @@ def layout(visit: Visit) -> Children:
         style="stack",
         aside=template,
     )
-    history = card("Uploads so far", html.Div(id="uploads-receipt"), html.Div(id="uploads"), style="stack")
+    history = card(
+        "Uploads so far",
+        html.Div(id="uploads-receipt"),
+        html.Div(id="uploads"),
+        dcc.Store(id="uploads-pressed"),
+        style="stack",
+    )
     return html.Div([uploader, history], className="split")
 
 
@@ -152,27 +158,34 @@ def register(app: Dash, workspace: Workspace) -> None:
             "",
         ]
 
-    @app.callback(
-        Output("uploads", "children"),
-        Output("uploads-receipt", "children"),
+    # Dash drops an answer when its callback is set off again, so one that acts must not listen to what repaints.
+    app.clientside_callback(
+        ClientsideFunction("dynamo", "pressed"),
+        Output("uploads-pressed", "data"),
         Input({"type": "withdraw", "number": ALL}, "n_clicks"),
         Input({"type": "restore", "number": ALL}, "n_clicks"),
+    )
+
+    @app.callback(
+        Output("uploads-receipt", "children"), Input("uploads-pressed", "data"), EVENT_ID, prevent_initial_call=True
+    )
+    def reverse(pressed: dict[str, Any], event_id: str) -> Children:
+        act = ledger.withdraw if pressed["type"] == "withdraw" else ledger.restore
+        try:
+            return notice(act(event_id, pressed["number"], workspace.author).summary, "success")
+        except DynamoError as error:
+            return notice(str(error), "error")
+
+    @app.callback(
+        Output("uploads", "children"),
         Input("upload-receipt", "children"),
+        Input("uploads-receipt", "children"),
         REVISION,
         EVENT_ID,
     )
-    def show_uploads(
-        _w: object, _r: object, _receipt: object, _revision: object, event_id: str
-    ) -> tuple[Children, Children]:
-        message: Children = no_update
-        for name, act in (("withdraw", ledger.withdraw), ("restore", ledger.restore)):
-            if source := clicked(name):
-                try:
-                    message = notice(act(event_id, source["number"], workspace.author).summary, "success")
-                except DynamoError as error:
-                    message = notice(str(error), "error")
+    def show_uploads(_saved: object, _reversed: object, _revision: object, event_id: str) -> Children:
         rows = [_batch(event_id, batch) for batch in reversed(ledger.batches(event_id))]
-        return rows or html.P("None yet. Each upload is kept, and can be withdrawn.", className="muted"), message
+        return rows or html.P("None yet. Each upload is kept, and can be withdrawn.", className="muted")
 
 
 def _preview(name: str, found: Preview, answers: Answers) -> list[Children]:
