@@ -1,24 +1,128 @@
-// The what-if sliders: their labels, and the address that holds their state.
+// The what-if sliders: a native range and a text box for each lever, and the address that holds their state.
 (() => {
-  const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
-  const shown = (value, lever) => `${value < 0 ? "−" : ""}${lever.prefix}${compact.format(Math.abs(value)).replace("K", "k")}`;
+  const WHILE_DRAGGING = 90; // ms between updates
+  const SETTLED_AFTER = 400;
+  const SUFFIXES = { k: 1e3, m: 1e6, b: 1e9, t: 1e12 };
+  const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 4 });
+  let levers = [];
+  let prefix, sending, settling;
+
+  const element = (tag, properties, ...children) => {
+    const made = Object.assign(document.createElement(tag), properties);
+    made.append(...children);
+    return made;
+  };
+
+  function shown(value, { unit }) {
+    if (unit === "money") return `${value < 0 ? "−" : ""}${prefix}${compact.format(Math.abs(value)).replace("K", "k")}`;
+    return { percent: `${+(100 * value).toPrecision(6)}%`, times: `×${value}`, plain: `${value}` }[unit];
+  }
+
+  // "2M", "$-1,500" or "85%". A comma that does not group thousands could be a decimal mark, so it is refused.
+  function typed(text, { unit }) {
+    const bare = text.replace(prefix.trim(), "").replace(/[\s×%]/g, "").replace("−", "-").toLowerCase();
+    const [, digits, suffix] = bare.match(/^([-+]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d*)?(?:e[-+]?\d+)?)([kmbt]?)$/) ?? [];
+    const value = parseFloat(digits?.replaceAll(",", "")) * (SUFFIXES[suffix] ?? 1);
+    return +(unit === "percent" ? value / 100 : value).toPrecision(15);
+  }
+
+  function positionOf(value, { stops }) {
+    const above = stops.findIndex((stop) => stop >= value);
+    if (above <= 0) return above ? stops.length - 1 : 0;
+    return above - (stops[above] - value) / (stops[above] - stops[above - 1]);
+  }
+
+  function set(lever, value) {
+    lever.value = value;
+    lever.range.value = Math.round(positionOf(value, lever));
+    lever.range.ariaValueText = lever.box.value = shown(value, lever);
+    lever.box.setCustomValidity("");
+    lever.was.textContent = value === lever.stated ? "" : `was ${shown(lever.stated, lever)}`;
+  }
+
+  const settings = () => Object.fromEntries(levers.filter((l) => l.value !== l.stated).map((l) => [l.key, l.value]));
+
+  function send() {
+    clearTimeout(sending);
+    sending = null;
+    if (!document.getElementById("levers")) return;
+    const query = new URLSearchParams(settings()).toString();
+    history.replaceState(history.state, "", location.pathname + (query && "?") + query);
+    dash_clientside.set_props("what-if-settings", { data: settings() });
+  }
+
+  // Marks and the map are slower, so they are cleared at the first move and worked out once the sliders rest.
+  function settleSoon() {
+    if (!settling) dash_clientside.set_props("what-if-settled", { data: null });
+    clearTimeout(settling);
+    settling = setTimeout(() => {
+      settling = null;
+      if (document.getElementById("levers")) dash_clientside.set_props("what-if-settled", { data: settings() });
+    }, SETTLED_AFTER);
+  }
+
+  function moved(lever, value, { dragging = false } = {}) {
+    set(lever, value);
+    if (dragging) sending ??= setTimeout(send, WHILE_DRAGGING);
+    else send();
+    settleSoon();
+  }
+
+  function row(lever) {
+    const ariaLabel = `${lever.group}: ${lever.label}`;
+    const slide = (dragging) => () => moved(lever, lever.stops[lever.range.value], { dragging });
+    lever.range = element("input", { type: "range", max: lever.stops.length - 1, ariaLabel, oninput: slide(true), onchange: slide(false) });
+    lever.box = element("input", { type: "text", ariaLabel, spellcheck: false });
+    lever.box.onchange = () => {
+      const value = typed(lever.box.value, lever);
+      if (Number.isFinite(value)) return moved(lever, value);
+      lever.box.setCustomValidity("Type a number, such as 2500, 1.5k or 2M.");
+      lever.box.reportValidity();
+    };
+    lever.range.dataset.key = lever.box.dataset.key = lever.key;
+    lever.was = element("small");
+    lever.marks = element("div", { className: "marks" });
+    const label = element("span", {}, lever.label, " ", lever.was);
+    return element("div", { className: "lever" }, label, lever.range, lever.box, lever.marks);
+  }
 
   window.dash_clientside.levers = {
-    settings(values, levers) {
-      const settings = {};
-      levers.forEach((lever, at) => {
-        const value = values[at] ?? lever.stated;
-        const moved = value !== lever.stated;
-        if (moved) settings[lever.key] = value;
-        const label = document.getElementById(`lever-value-${at}`);
-        if (!label) return;
-        label.textContent = moved ? `${shown(lever.stated, lever)} → ${shown(value, lever)}` : shown(value, lever);
-        label.classList.toggle("moved", moved);
-      });
-      const query = new URLSearchParams(settings).toString();
-      history.replaceState(history.state, "", location.pathname + (query && "?") + query);
-      return settings;
+    async build(data) {
+      while (!document.getElementById("levers")) await new Promise(requestAnimationFrame);
+      const query = new URLSearchParams(location.search);
+      const groups = new Map();
+      ({ prefix, levers } = structuredClone(data));
+      for (const lever of levers) {
+        if (!groups.has(lever.group)) groups.set(lever.group, element("details", {}, element("summary", {}, lever.group)));
+        groups.get(lever.group).append(row(lever));
+        const asked = parseFloat(query.get(lever.key));
+        set(lever, Number.isFinite(asked) ? asked : lever.stated);
+        groups.get(lever.group).open ||= lever.value !== lever.stated || (lever.unit === "money" && lever.stated !== 0);
+      }
+      const form = document.getElementById("levers");
+      form.onsubmit = () => false;
+      form.replaceChildren(...groups.values());
+      settleSoon();
+      return settings();
     },
-    reset: (_clicks, levers) => levers.map((lever) => lever.stated),
+
+    mark(flips) {
+      for (const lever of levers) {
+        const marks = (flips?.[lever.key] ?? []).map(({ at, below, above, colour }) => {
+          const amount = shown(+at.toPrecision(2), lever);
+          const mark = element("span", { title: `Below ${amount}: ${below}. Above: ${above}.` }, "▲", element("small", {}, amount));
+          Object.assign(mark.style, { left: `${(100 * positionOf(at, lever)) / (lever.stops.length - 1)}%`, color: colour });
+          return mark;
+        });
+        lever.marks.replaceChildren(...marks);
+      }
+    },
   };
+
+  document.addEventListener("click", ({ target }) => {
+    if (!target.matches(".reset-levers")) return;
+    for (const lever of levers) set(lever, lever.stated);
+    send();
+    settleSoon();
+  });
 })();

@@ -5,10 +5,10 @@ from dash import Dash
 from dynamo_core.service.demo import Demo
 from dynamo_core.service.workspace import Workspace
 
-from . import events, live, plan, trials, upload, what_if
+from . import design, events, live, plan, rehearse, trials, upload, what_if, why
 from .widgets.shell import Page, install_shell
 
-EVENT_PAGES: tuple[Page, ...] = (live, what_if, upload, trials, plan)
+EVENT_PAGES: tuple[Page, ...] = (live, why, what_if, upload, trials, plan, design, rehearse)
 
 
 def install(app: Dash, workspace: Workspace, demo: Demo | None) -> None:

@@ -12,7 +12,7 @@ from dynamo_core.intake import trials_csv
 from dynamo_core.service.ledger import Snapshot, StaleError
 from dynamo_core.service.workspace import Workspace
 
-from .widgets.basics import Children, button, download_link
+from .widgets.basics import Children, button, csv_download, download_link
 from .widgets.shell import EVENT_ID, REVISION, Visit, event_link
 
 PATH, TITLE = "trials", "Trials"
@@ -77,7 +77,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         if not positions.keys() >= set(keys):
             raise StaleError("The trials have just changed. Check the table, and export again.")
         text = trials_csv(now.event, now.trials.iloc[[positions[key] for key in keys]])
-        return {"content": "\ufeff" + text, "filename": f"{event_id}-trials.csv"}  # Excel needs the byte-order mark
+        return csv_download(f"{event_id}-trials.csv", text)
 
 
 def _grid(now: Snapshot) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:

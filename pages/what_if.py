@@ -1,29 +1,31 @@
 """A sandbox: move the inputs and see whether the advice changes. It stores nothing, and its address holds its state."""
 
-import math
-from itertools import groupby
 from typing import Any
 
-from dash import ALL, ClientsideFunction, Dash, Input, Output, State, dcc, html
+from dash import ClientsideFunction, Dash, Input, Output, dcc, html
+from dash.exceptions import PreventUpdate
 
+from dynamo_core.decision import Assessment
 from dynamo_core.errors import DynamoError
 from dynamo_core.figures import words
-from dynamo_core.figures.formats import currency_prefix
+from dynamo_core.figures.chart import Theme
+from dynamo_core.figures.formats import currency_prefix, percent
 from dynamo_core.figures.utilities import utilities
-from dynamo_core.service.levers import Lever, adjusted, levers_of
-from dynamo_core.service.situation import Situation
+from dynamo_core.figures.verdict_map import verdict_map
+from dynamo_core.service.levers import levers_of
+from dynamo_core.service.studies import WhatIf
 from dynamo_core.service.workspace import Workspace
 
 from .widgets.basics import (
     BLANK,
     Children,
     attributes,
-    button,
     card,
     chart_card,
     chart_outputs,
     drawn,
     resting,
+    said,
     ticker,
     ticks,
 )
@@ -31,49 +33,45 @@ from .widgets.shell import EVENT_ID, REVISION, THEME, Visit, theme_of
 from .widgets.verdict import verdict, waiting
 
 PATH, TITLE = "what-if", "What if"
-SLIDERS: Any = {"type": "lever", "index": ALL}
+Settings = dict[str, float] | None
 
 
 def layout(visit: Visit) -> Children:
     event = visit.snapshot.event
-    levers = levers_of(event)
-    groups = [
-        html.Details(
-            [html.Summary(group), *(_slider(index, lever, visit.query) for index, lever in members)], open=True
-        )
-        for group, members in groupby(enumerate(levers), key=lambda pair: pair[1].group)
+    levers = [
+        {name: getattr(lever, name) for name in ("key", "group", "label", "stated", "stops", "unit")}
+        for lever in levers_of(event)
     ]
-    stated = [{"key": lever.key, "stated": lever.stated, "prefix": currency_prefix(event.currency)} for lever in levers]
-    tools = html.Div(
-        [button("Reset", "what-if-reset"), button("Copy link", "what-if-copy", "copy-link")], className="row"
-    )
+    tools = [
+        html.Button("Reset", className="button reset-levers"),
+        html.Button("Copy link", className="button copy-link"),
+    ]
     controls = card(
         "Sandbox",
-        html.P("Nothing here is stored, or seen by anyone else.", className="muted"),
-        *groups,
+        html.P("Nothing here is stored, or seen by anyone else. A ▲ marks where the advice flips.", className="muted"),
+        html.Form(id="levers"),  # assets/levers.js fills it
         style="levers",
-        aside=tools,
+        aside=html.Div(tools, className="row"),
     )
     results = [
         html.Div(id="what-if-verdict", **attributes(aria_live="polite")),
-        chart_card("what-if-utilities", "What each choice would be worth", style="medium"),
+        chart_card("what-if-utilities", "What each choice would be worth"),
+        chart_card("verdict-map", "The advice at other costs and values"),
     ]
-    stores = [dcc.Store(id="what-if-levers", data=stated), dcc.Store(id="what-if-settings"), ticker("what-if")]
-    return html.Div([controls, html.Div(results, className="stack results"), *stores], className="what-if")
+    # `settings` follows a slider as it moves; `settled` waits for it to rest.
+    stores = [dcc.Store(id=f"what-if-{name}") for name in ("settings", "settled", "flips")]
+    stores.append(dcc.Store(id="what-if-levers", data={"prefix": currency_prefix(event.currency), "levers": levers}))
+    return html.Div(
+        [controls, html.Div(results, className="results"), *stores, ticker("what-if"), ticker("flips")],
+        className="what-if",
+    )
 
 
 def register(app: Dash, workspace: Workspace) -> None:
-    levers = State("what-if-levers", "data")
     app.clientside_callback(
-        ClientsideFunction("levers", "settings"), Output("what-if-settings", "data"), Input(SLIDERS, "value"), levers
+        ClientsideFunction("levers", "build"), Output("what-if-settings", "data"), Input("what-if-levers", "data")
     )
-    app.clientside_callback(
-        ClientsideFunction("levers", "reset"),
-        Output(SLIDERS, "value"),
-        Input("what-if-reset", "n_clicks"),
-        levers,
-        prevent_initial_call=True,
-    )
+    app.clientside_callback(ClientsideFunction("levers", "mark"), Input("what-if-flips", "data"))
 
     @app.callback(
         Output("what-if-verdict", "children"),
@@ -86,44 +84,60 @@ def register(app: Dash, workspace: Workspace) -> None:
         EVENT_ID,
     )
     def show(
-        settings: dict[str, float] | None, _ticks: int, _revision: object, look: dict[str, Any] | None, event_id: str
+        settings: Settings, _ticks: int, _revision: object, look: dict[str, Any] | None, event_id: str
     ) -> list[Any]:
+        if settings is None:
+            raise PreventUpdate
         now, theme = workspace.ledger.snapshot(event_id), theme_of(look)
-        as_of = html.Strong(words.as_of(now.trials))
+        what_if, as_of = WhatIf(workspace, workspace.situation(now), settings), html.Strong(words.as_of(now.trials))
         try:
-            event = adjusted(now.event, settings or {})
+            event, job = what_if.event, what_if.simulation.glance(0.25)
         except DynamoError as error:
             return [waiting(None, str(error), theme, as_of), True, *drawn(BLANK)]
-        job = workspace.simulation(Situation.of(now)).glance(0.25)
-        if job.result is None:
-            return [waiting(job.step, job.error, theme, as_of), not job.running, *drawn(BLANK)]
-        stated = job.result.assessment
-        assessment = job.result.repriced(event) if settings else stated
-        same = assessment.recommendation == stated.recommendation
-        lead_in = "As stated" if not settings else "What if: the same advice" if same else "What if: the advice changes"
-        actual = html.Span(f"As stated: {words.advice(now.event, stated).headline}") if settings else None
-        return [
-            verdict(event, assessment, theme, as_of, actual, lead_in=lead_in),
-            True,
-            *drawn(utilities(event, assessment, theme)),
-        ]
+        stated = workspace.assessment(now).glance(0.05 if job.result else 0)
+        if job.result is None or stated.running:
+            return [waiting(job.step, job.error, theme, as_of), job.error is not None, *drawn(BLANK)]
+        assessment = job.result.repriced(event) if settings else job.result.assessment
+        heading = _verdict(what_if, assessment, stated.result or assessment, theme, as_of)
+        return [heading, True, *drawn(utilities(event, assessment, theme))]
+
+    @app.callback(
+        Output("what-if-flips", "data"),
+        resting("flips"),
+        *chart_outputs("verdict-map"),
+        Input("what-if-settled", "data"),
+        ticks("flips"),
+        REVISION,
+        THEME,
+        EVENT_ID,
+    )
+    def show_flips(
+        settings: Settings, _ticks: int, _revision: object, look: dict[str, Any] | None, event_id: str
+    ) -> list[Any]:
+        theme = theme_of(look)
+        if settings is None:
+            return [{}, True, *drawn(BLANK)]
+        what_if = WhatIf(workspace, workspace.situation(workspace.ledger.snapshot(event_id)), settings)
+        job = what_if.sensitivity()
+        found = job.result or job.partial
+        marks = {
+            key: [{**flip._asdict(), "colour": theme.colour_of(what_if.event, flip.above)} for flip in flips]
+            for key, flips in getattr(found, "flips", {}).items()
+        }
+        picture = said(f"{job.step}…" if job.running else "", theme)
+        if job.result and job.result.map:
+            picture = verdict_map(what_if.event, job.result.map, theme)
+        return [marks, not job.running, *drawn(picture)]
 
 
-def _slider(index: int, lever: Lever, query: dict[str, str]) -> Children:
-    try:
-        value = float(query.get(lever.key, lever.stated))
-    except ValueError:
-        value = lever.stated
-    value = value if math.isfinite(value) else lever.stated
-    slider = dcc.Slider(
-        min(lever.low, value),
-        max(lever.high, value),
-        lever.step,
-        value=value,
-        marks=None,
-        id={"type": "lever", "index": index},
+def _verdict(what_if: WhatIf, assessment: Assessment, stated: Assessment, theme: Theme, as_of: Children) -> Children:
+    oe = html.Span(f"OE {percent(assessment.oe.mean)}, {words.cases_met(assessment)}")
+    if not what_if.settings:
+        return verdict(what_if.event, assessment, theme, as_of, oe, lead_in="As stated")
+    lead_in = (
+        "What if: the same advice"
+        if assessment.recommendation == stated.recommendation
+        else "What if: the advice changes"
     )
-    label = html.Div([html.Span(lever.label), html.Output(id=f"lever-value-{index}")], className="lever-head")
-    return html.Div(
-        [label, slider], className="lever", role="group", **attributes(aria_label=f"{lever.group}, {lever.label}")
-    )
+    actual = html.Span(f"As stated: {words.advice(what_if.stated.event, stated).headline}")
+    return verdict(what_if.event, assessment, theme, as_of, oe, actual, lead_in=lead_in)

@@ -2,9 +2,11 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from dynamo_core.errors import DynamoError
 
 from .options import AsJson, EventFile, Seed, TrialFiles, answering
 
@@ -31,6 +33,55 @@ def assess(
 
     event, trials = _read(event_file, trial_files, answers)
     show_assessment(event, trials, decision.assess(event, trials, seed=seed), as_json=as_json)
+
+
+@commands.command()
+@answering()
+def design(
+    event_file: EventFile,
+    trial_files: TrialFiles = None,
+    *,
+    days: Annotated[int, typer.Option(help="The most further days.")],
+    trials_per_day: Annotated[
+        int | None, typer.Option(help="The most trials a day. Default: the event's limit.")
+    ] = None,
+    seed: Seed = 0,
+    answers: dict[str, str],
+) -> None:
+    """Print the most valuable plan found, as CSV. What it is worth goes to standard error."""
+    from dynamo_core.decision import Position, planning
+    from dynamo_core.figures.plans import design_summary, plans_table
+    from dynamo_core.intake import trials_csv
+
+    from .terminal import show
+
+    event, trials = _read(event_file, trial_files, answers)
+    if (most := event.limits.trials_per_day if trials_per_day is None else trials_per_day) is None:
+        raise DynamoError("Give --trials-per-day, or set limits.trials_per_day in the event file.")
+    found = planning.design(Position.of(event, trials, seed=seed), days, most)
+    sys.stdout.buffer.write(trials_csv(event, found.plan).encode())
+    sys.stdout.flush()
+    show(". ".join(design_summary(event, found)), plans_table(event, found.assessment), stderr=True)
+
+
+@commands.command()
+@answering()
+def rehearse(
+    event_file: EventFile,
+    trial_files: TrialFiles = None,
+    plan: Annotated[str | None, typer.Option(help="Default: the most valuable.")] = None,
+    as_json: AsJson = False,
+    seed: Seed = 0,
+    *,
+    answers: dict[str, str],
+) -> None:
+    """Simulate following the advice, beside other rules for stopping."""
+    from dynamo_core.decision import Position, rehearsal
+
+    from .terminal import show_rehearsal
+
+    event, trials = _read(event_file, trial_files, answers)
+    show_rehearsal(event, rehearsal.rehearse(Position.of(event, trials, seed=seed), plan), as_json=as_json)
 
 
 def _read(event_file: Path, trial_files: list[Path] | None, answers: dict[str, str]) -> tuple["Event", "Trials"]:

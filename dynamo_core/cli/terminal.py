@@ -7,11 +7,14 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from dynamo_core.decision import Assessment
+from dynamo_core.decision.rehearsal import Rehearsal
 from dynamo_core.event import Event, Trials
 from dynamo_core.figures import words
 from dynamo_core.figures.chart import Table
+from dynamo_core.figures.explanation import facts, facts_table
 from dynamo_core.figures.formats import percent
 from dynamo_core.figures.hinton import cases_table
+from dynamo_core.figures.rehearsal import rehearsal_facts, rules_table, summary
 from dynamo_core.figures.utilities import utilities_table
 
 PIPE_WIDTH = 120
@@ -32,6 +35,7 @@ def show_assessment(event: Event, trials: Trials, assessment: Assessment, *, as_
         ),
         advice.reason,
         *advice.cautions,
+        facts_table(facts(event, assessment)),
         utilities_table(event, assessment),
         f"OE {percent(oe.mean, 1)}; 80% sure it is {percent(oe.low)} to {percent(oe.high)}; {met}.",
         None if even is None else f"The money breaks even at an OE of {percent(even)}.",
@@ -40,13 +44,26 @@ def show_assessment(event: Event, trials: Trials, assessment: Assessment, *, as_
     )
 
 
-def show(*parts: str | Text | Table | None) -> None:
-    console = Console(highlight=False)
+def show_rehearsal(event: Event, rehearsal: Rehearsal, *, as_json: bool) -> None:
+    if as_json:
+        print(rehearsal.model_dump_json(indent=2))
+        return
+    headline, reason = summary(event, rehearsal)
+    tables = facts_table(rehearsal_facts(event, rehearsal)), rules_table(event, rehearsal)
+    show(event.marking or None, Text(headline, "bold"), reason, *tables, event.marking or None)
+
+
+def show(*parts: str | Text | Table | None, stderr: bool = False) -> None:
+    console = Console(highlight=False, stderr=stderr)
     if not console.is_terminal:
         console.width = PIPE_WIDTH
     for part in parts:
         if isinstance(part, Table):
-            table = RichTable(*(Column(Text(_printable(heading))) for heading in part.header), box=box.SIMPLE_HEAD)
+            table = RichTable(
+                *(Column(Text(_printable(heading))) for heading in part.header),
+                box=box.SIMPLE_HEAD,
+                show_header=any(part.header),
+            )
             for row in part.rows:
                 table.add_row(*(Text(_printable(cell)) for cell in row))
             console.print(table)

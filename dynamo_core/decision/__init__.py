@@ -1,6 +1,6 @@
 """What to do: OE, the utilities of the terminal decisions, and the value of testing on."""
 
-from .assessment import Assessment, CaseResult, Estimate, Evening, PlanResult, Spread, Status
+from .assessment import Assessment, CaseResult, Estimate, Evening, PlanResult, Range, Spread, Status
 from .position import Position
 from .simulation import Simulation, assess
 
@@ -11,6 +11,7 @@ __all__ = [
     "Evening",
     "PlanResult",
     "Position",
+    "Range",
     "Simulation",
     "Spread",
     "Status",

@@ -25,6 +25,12 @@ def repairs_of(event: Event) -> list[Repair]:
     return list(dict.fromkeys([(frozenset(), 0.0), *map(repair_of, event.decisions.values())]))
 
 
+def softness_of(event: Event) -> Array:
+    """Each case's. The default is a quarter of the way from its required probability to the nearer of 0 and 1."""
+    usual = [min(case.probability, 1 - case.probability) / 4 for case in event.requirements]
+    return np.array([max(event.utility.softness or softness, 1e-12) for softness in usual])
+
+
 @dataclass(frozen=True)
 class Merit:
     """An event's scoring. Arrays have the cases on their first axis."""
@@ -60,7 +66,7 @@ class Merit:
                 return np.asarray(ndtr((oe - _along(self.required, oe)) / _along(self._softness, oe)))
 
     def roll_up(self, scores: Array) -> Array:
-        """Merit, on a first axis with one entry for each of `repairs_of`: the system as it is, then after each repair."""
+        """Merit, on a first axis that follows `repairs_of`: the system as it is, then after each repair."""
         as_it_is = self._rolled(scores)
         mended = [as_it_is + chance * (self._rolled(fixed) - as_it_is) for chance, _, fixed in self._mended(scores)]
         return np.stack([as_it_is, *mended]) if mended else as_it_is[None]
@@ -112,8 +118,7 @@ class Merit:
 
     @cached_property
     def _softness(self) -> Array:
-        stated = self.event.utility.softness
-        return np.array([max(stated or min(required, 1 - required) / 4, 1e-12) for required in self.required])
+        return softness_of(self.event)
 
     @cached_property
     def _as_normal_curves(self) -> tuple[Array, Array, Array, Array]:

@@ -119,7 +119,7 @@ def price_plan(event: Event, terminal: Terminal, outlook: Outlook, rule: Rule) -
 
 
 def follow(terminal: Terminal, outlook: Outlook, stops: Array, spent: Array) -> Course:
-    """Stop on these evenings, decide on the forecast, and be paid on the settled belief. `spent` is the running total."""
+    """Stop on these evenings, decide on the forecast, and be paid on the settled belief. `spent` is cumulative."""
     payoffs, today, best = terminal.payoffs, terminal.present.belief, terminal.best
     futures = np.arange(len(stops))
     chosen = payoffs.utilities(outlook.valuing.belief.at(stops, futures)).argmax(axis=0)

@@ -40,6 +40,8 @@ class RuleResult(Result):
     spend: Tally
     stops_after: list[float]
     """The chance of running 0, 1, 2… days."""
+    spend_after: list[float]
+    """The average spend of the futures that do."""
     decisions: dict[str, float]
     accepts_bad: float | None
     """Of the systems for which the boldest decision is wrong, the share that get it."""
@@ -178,9 +180,9 @@ class Stage:
         days = int(best_fixed.stops[0]) + 1
         return {
             "sequential": ("Dynamo's advice", max(now, learned, fixed[0], fixed[-1], key=lambda option: option.gain)),
-            "one_day_look_ahead": ("Look one day ahead", myopic if fixed[0].gain > 0 else now),
+            "one_day_look_ahead": (f"Look one {event.step_name} ahead", myopic if fixed[0].gain > 0 else now),
             "sure_95": ("Stop when 95% sure", now if 1 - terminal.chance_wrong >= SURE else course(self.sure_on)),
-            "best_fixed_length": (f"Best fixed length: {days} day{'s' * (days != 1)}", best_fixed),
+            "best_fixed_length": (f"Best fixed length: {days} {event.step_name}{'s' * (days != 1)}", best_fixed),
             "whole_plan": ("Run the whole plan", fixed[-1]),
             "decide_now": ("Decide now", now),
         }
@@ -193,12 +195,14 @@ class Stage:
         names, days = self.terminal.payoffs.names, course.stops + 1
         accepted = np.broadcast_to(course.decisions == names.index(self.position.event.boldest), self.good.shape)
         shares = np.bincount(course.decisions, minlength=len(names)) / len(days)
+        counts = np.bincount(days, minlength=len(self.outlook.simulator.menu) + 1)
         return RuleResult(
             label=label,
             loss=self.loss(course),
             days=Tally(**dict(Range.of(days)), most=days.max()),
             spend=Tally(**dict(Range.of(course.spends)), most=course.spends.max()),
-            stops_after=(np.bincount(days, minlength=len(self.outlook.simulator.menu) + 1) / len(days)).tolist(),
+            stops_after=(counts / len(days)).tolist(),
+            spend_after=(np.bincount(days, course.spends, len(counts)) / np.maximum(counts, 1)).tolist(),
             decisions={name: shares[names.index(name)] for name in self.position.event.decisions},
             accepts_bad=None if self.good.all() else accepted[~self.good].mean(),
             rejects_good=(~accepted[self.good]).mean() if self.good.any() else None,

@@ -23,26 +23,29 @@ class Flip(NamedTuple):
     above: str
 
 
-def flips(advice: Callable[[float], str], points: Sequence[float], halvings: int) -> list[Flip]:
+def flips(advice: Callable[[float], str], points: Sequence[float], within: float) -> list[Flip]:
     """Where `advice` changes between some rising points. A choice that holds only between two of them can be missed."""
 
-    def between(low: tuple[float, str], high: tuple[float, str], left: int) -> Iterator[Flip]:
+    def between(low: tuple[float, str], high: tuple[float, str]) -> Iterator[Flip]:
         middle = (low[0] + high[0]) / 2
-        if low[1] != high[1] and not left:
+        if low[1] != high[1] and high[0] - low[0] <= 2 * within:
             yield Flip(middle, low[1], high[1])
         elif low[1] != high[1]:
             found = (middle, advice(middle))
-            yield from between(low, found, left - 1)
-            yield from between(found, high, left - 1)
+            yield from between(low, found)
+            yield from between(found, high)
 
     known = [(point, advice(point)) for point in points]
-    return [flip for low, high in pairwise(known) for flip in between(low, high, halvings)]
+    return [flip for low, high in pairwise(known) for flip in between(low, high)]
 
 
 def terminal_ties(simulation: Simulation, event_at: Callable[[float], Event], low: float, high: float) -> list[float]:
     """Where the best terminal decision changes. Going on is likeliest to pay there, so a search must look."""
 
-    return [flip.at for flip in flips(lambda value: _best_now(simulation, event_at(value)), [low, high], 12)]
+    return [
+        flip.at
+        for flip in flips(lambda value: _best_now(simulation, event_at(value)), [low, high], (high - low) / 4000)
+    ]
 
 
 @dataclass(frozen=True)

@@ -62,14 +62,20 @@ class Simulation:
 
     @classmethod
     def over(
-        cls, position: Position, options: Mapping[str, Sequence[Sequence[PlanDay]]], progress: Progress = unwatched
+        cls,
+        position: Position,
+        options: Mapping[str, Sequence[Sequence[PlanDay]]],
+        progress: Progress = unwatched,
+        error: float = PLAN_ERROR,
     ) -> Self:
         """Each option is one plan's days, or several plans' to choose among each evening."""
         outlooks = {}
         for name, plans in options.items():
             progress(f"Simulating futures of “{name}”", position.status)
             outlooks[name] = Outlook.begun(position.simulator(*plans))
-        return cls(position, *_sharpened(position.event, position.present, outlooks, lambda step: progress(step, None)))
+        return cls(
+            position, *_sharpened(position.event, position.present, outlooks, error, lambda step: progress(step, None))
+        )
 
     @property
     def present(self) -> Present:
@@ -105,7 +111,7 @@ def precise_terminal(event: Event, present: Present) -> Terminal:
 
 
 def _sharpened(
-    event: Event, present: Present, outlooks: dict[str, Outlook], progress: Callable[[str], None]
+    event: Event, present: Present, outlooks: dict[str, Outlook], error: float, progress: Callable[[str], None]
 ) -> tuple[Verdict, dict[str, Outlook]]:
     """Add draws and futures until every value is precise and the margin is clear, or the caps on effort are reached."""
     terminal, rules = (
@@ -118,7 +124,7 @@ def _sharpened(
             progress(f"Pricing “{name}” on {2 * len(outlooks[name].replicate) or FIRST * REPLICATES:,} futures")
             outlooks[name] = outlooks[name].doubled(rules[name])
         own = Verdict(terminal, {name: price_plan(event, terminal, outlooks[name], rules[name]) for name in outlooks})
-        due = [name for name in outlooks if _wants_futures(event, own, name, outlooks[name])]
+        due = [name for name in outlooks if _wants_futures(error * event.stake, own, name, outlooks[name])]
         if own.close_call and terminal.present.can_double(FOR_CLOSE_CALL):
             terminal = Terminal(terminal.payoffs, terminal.present.doubled())
         elif not due:
@@ -129,8 +135,8 @@ def _terminal_error(terminal: Terminal) -> float:
     return float(max(standard_error(terminal.utilities).max(), standard_error(terminal.perfect_information)))
 
 
-def _wants_futures(event: Event, verdict: Verdict, plan: str, outlook: Outlook) -> bool:
+def _wants_futures(error: float, verdict: Verdict, plan: str, outlook: Outlook) -> bool:
     today = verdict.terminal.utilities[verdict.terminal.best]
-    if max(course.error(today) for course in verdict.plans[plan].courses) > PLAN_ERROR * event.stake:
+    if max(course.error(today) for course in verdict.plans[plan].courses) > error:
         return outlook.can_double(FOR_PRECISION)
     return verdict.close_call and plan == verdict.best_plan and outlook.can_double(FOR_CLOSE_CALL)

@@ -198,6 +198,11 @@ class Event(Table):
         return max(gains) if max(gains) > 0 else -min(gains)
 
     @property
+    def step_name(self) -> str:
+        """What there is a chance to stop after."""
+        return "trial" if self.trial_by_trial else "day"
+
+    @property
     def by_boldness(self) -> list[str]:
         """The decisions, from the one that is worth most if the system is good, like accepting, to the safest."""
         return sorted(self.decisions, key=lambda name: (-self.decisions[name].if_meets, self.decisions[name].if_fails))

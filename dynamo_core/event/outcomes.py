@@ -26,12 +26,22 @@ class RegressionPrior(Table):
     sigma: Scale
     sigma_weight: Scale
 
+    def strengthened(self, times: float) -> dict[str, Any]:
+        """The keys that change if the prior is to be worth so many times as many trials."""
+        return {
+            "sd": {key: sd / math.sqrt(times) for key, sd in self.sd.items()},
+            "sigma_weight": self.sigma_weight * times,
+        }
+
 
 class HitMissPrior(Table):
     """p ~ Beta(a, b)"""
 
     a: Scale
     b: Scale
+
+    def strengthened(self, times: float) -> dict[str, Any]:
+        return {"a": self.a * times, "b": self.b * times}
 
 
 class MissDistancePrior(Table):
@@ -48,6 +58,9 @@ class MissDistancePrior(Table):
     def rate(self) -> float:
         return 2 * self.sigma_weight * self.sigma**2
 
+    def strengthened(self, times: float) -> dict[str, Any]:
+        return {"sigma_weight": self.sigma_weight * times}
+
 
 class TimeToFailurePrior(Table):
     """λ ~ Gamma(shape w, rate w·mean), with w the `weight`."""
@@ -62,6 +75,9 @@ class TimeToFailurePrior(Table):
     @property
     def rate(self) -> float:
         return self.weight * self.mean
+
+    def strengthened(self, times: float) -> dict[str, Any]:
+        return {"weight": self.weight * times}
 
 
 class _Outcome(Table):

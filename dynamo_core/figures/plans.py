@@ -1,13 +1,19 @@
 """Plans side by side, and a plan against the trials that were run."""
 
+import math
 from collections.abc import Sequence
+from itertools import cycle
+
+import pandas as pd
 
 from dynamo_core.decision import Assessment
-from dynamo_core.event import Event, day_label
+from dynamo_core.decision.planning import Design
+from dynamo_core.event import DAY, Event, Plan, day_label
 from dynamo_core.event.progress import DayProgress
 
-from .chart import Chart, Table, Theme, translucent
-from .formats import capitalised, money
+from .chart import Chart, Table, Theme, shortened, translucent
+from .formats import capitalised, counted, money
+from .words import doing
 
 
 def plans_table(event: Event, assessment: Assessment) -> Table:
@@ -59,3 +65,51 @@ def progress_chart(days: Sequence[DayProgress], theme: Theme) -> Chart:
         [label, str(day.planned), str(day.run), str(len(day.missed))] for label, day in zip(labels, days, strict=True)
     ]
     return Chart({"data": bars, "layout": layout}, Table(["Day", "Planned", "Completed", "Not run"], rows))
+
+
+def design_summary(event: Event, design: Design) -> tuple[str, str]:
+    """A headline, and a sentence."""
+    assessment = design.assessment
+    own, now = assessment.plans[design.name], assessment.decisions[assessment.best_decision]
+    gain = own.sequential.value - now
+    loss = f"Its expected loss is {money(assessment.perfect_information - own.sequential.value, event.currency)}."
+    if gain <= 0:
+        short = money(-gain, event.currency)
+        return (
+            "No plan found pays for itself",
+            f"The best is worth {short} less than {doing(assessment.best_decision)} now.",
+        )
+    worth = f"The designed plan is worth {money(gain, event.currency)} more than {doing(assessment.best_decision)} now"
+    headline = f"Run {counted(len(design.next_day), 'trial')} next, for {money(own.next_day_cost, event.currency)}"
+    standing = {name: plan.sequential for name, plan in assessment.plans.items() if name != design.name}
+    if not standing:
+        return headline, f"{worth}. {loss}"
+    name = max(standing, key=lambda name: standing[name].value)
+    lead = own.sequential.value - standing[name].value
+    if abs(lead) <= 2 * math.hypot(own.sequential.se, standing[name].se):
+        return f"“{name}” is as good", f"{worth}, which is within simulation error of the standing plan. {loss}"
+    than = f"{money(abs(lead), event.currency)} {'more' if lead > 0 else 'less'} than “{name}”"
+    return headline if lead > 0 else f"Keep “{name}”", f"{worth}, and {than}. {loss}"
+
+
+def design_chart(event: Event, plan: Plan, theme: Theme) -> Chart:
+    """Trials a day, split by the factor whose levels differ most in cost or, failing that, by the first with levels."""
+    named = [name for name in (*event.costs.per_level, *event.factors) if name in plan and event.factors[name].levels]
+    counts = pd.crosstab(plan[DAY], plan[named[0]] if named else pd.Series("Trials", index=plan.index))
+    labels = [capitalised(day_label(day)) for day in counts.index]
+    colours, hatches = cycle([theme.going, theme.good, theme.bad, theme.muted]), cycle(["", "/", ".", "x", "-"])
+    bars = [
+        {
+            "type": "bar",
+            "name": shortened(level, 20),
+            "x": labels,
+            "y": column.tolist(),
+            "marker": {"color": colour, "pattern": {"shape": hatch}},
+        }
+        for (level, column), colour, hatch in zip(counts.items(), colours, hatches, strict=False)
+    ]
+    layout = theme.layout(
+        xaxis=theme.axis(type="category", showgrid=False), yaxis=theme.axis("Trials"), barmode="stack", showlegend=True
+    )
+    rows = [[label, *map(str, row)] for label, row in zip(labels, counts.to_numpy(), strict=True)]
+    return Chart({"data": bars, "layout": layout}, Table(["Day", *counts.columns], rows))

@@ -24,10 +24,10 @@ def advice(event: Event, assessment: Assessment) -> Advice:
     cautions = tuple(filter(None, [_close_call(event, assessment), _failing(assessment), _far_off(event, assessment)]))
     if choice == CONTINUE:
         plan = assessment.plans[assessment.best_plan or ""]
-        under = f" with the plan “{assessment.best_plan}”" if len(assessment.plans) > 1 else ""
+        under = f" with the next day of “{plan.next_day_plan}”" if len(assessment.plans) > 1 else ""
         reason = (
             f"Going on{under} is worth {margin} more than {doing(assessment.runner_up)} now, after test costs. "
-            f"The next day costs {money(plan.next_day_cost, event.currency)}."
+            f"The next {event.step_name} costs {money(plan.next_day_cost, event.currency)}."
         )
         return Advice("Advice", "Continue testing", reason, cautions)
     reason = f"{capitalised(doing(choice))} now is worth {margin} more than {doing(assessment.runner_up)}."

@@ -11,7 +11,7 @@ from dynamo_core.errors import DynamoError
 
 T = TypeVar("T")
 
-PATIENCE = 5.0  # seconds that a job runs on after the last sign of interest
+PATIENCE = 3.0  # seconds that a job runs on after the last sign of interest
 RETRY_AFTER = 10.0
 
 log = logging.getLogger(__name__)

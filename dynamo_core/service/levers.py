@@ -1,14 +1,19 @@
 """The inputs that a what-if can move, and the event that results."""
 
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
+import numpy as np
+
+from dynamo_core.decision.merit import softness_of
 from dynamo_core.event import Event
 from dynamo_core.event.toml import checked_event
+from dynamo_core.knowledge import Array
 
-STEPS = 400
+STOPS = 121
+_ALONG = np.linspace(0, 1, STOPS)
+_STRENGTH = "strength"
 
 
 @dataclass(frozen=True)
@@ -18,59 +23,116 @@ class Lever:
     group: str
     label: str
     stated: float
-    low: float
-    high: float
+    span: Array
+    """The values that its slider passes through, before rounding."""
+    unit: Literal["money", "percent", "times", "plain"] = "money"
+    """Money only re-prices the futures that are already simulated. Anything else needs new ones."""
 
     @property
     def key(self) -> str:
-        return ".".join(map(str, self.path))
+        return ".".join(str(step + 1) if isinstance(step, int) else step for step in self.path)
 
     @property
-    def step(self) -> float:
-        return round_number((self.high - self.low) / STEPS)
+    def stops(self) -> list[float]:
+        """Round values, with the stated one among them."""
+        steps = np.gradient(self.span)
+        rounded = (
+            round(float(value), -int(np.floor(np.log10(step)))) for value, step in zip(self.span, steps, strict=True)
+        )
+        return sorted({self.stated, *(value + 0.0 for value in rounded)})
 
 
 def levers_of(event: Event) -> list[Lever]:
-    return [*_cost_levers(event), *_decision_levers(event)]
+    return [*money_levers(event), *_requirement_levers(event), *_judgement_levers(event)]
 
 
-def adjusted(event: Event, settings: Mapping[str, float]) -> Event:
-    """The event with some levers moved, checked like any other."""
+def money_levers(event: Event) -> list[Lever]:
+    return [*_cost_levers(event), *_decision_levers(event), *_level_levers(event)]
+
+
+def adjusted(event: Event, settings: Mapping[str, float], *, money: bool = True) -> Event:
+    """The event with some levers moved, checked like any other. Without `money`, those that are money stay put."""
+    moved = [lever for lever in levers_of(event) if settings.get(lever.key, lever.stated) != lever.stated]
+    return with_levers(event, {lever.path: settings[lever.key] for lever in moved if money or lever.unit != "money"})
+
+
+def with_levers(event: Event, values: Mapping[tuple[str | int, ...], float]) -> Event:
+    if not values:
+        return event
     tables: Any = event.model_dump()
-    for lever in levers_of(event):
-        if settings.get(lever.key, lever.stated) != lever.stated:
-            table = tables
-            for name in lever.path[:-1]:
-                table = table.setdefault(name, {}) if isinstance(table, dict) else table[name]
-            table[lever.path[-1]] = float(settings[lever.key])
+    for case in tables["requirements"]:
+        # These restate the threshold, and would contradict a moved one.
+        case.update(mtbf=None, cep=None)
+    for (*path, name), value in values.items():
+        table = tables
+        for step in path:
+            table = table.setdefault(step, {}) if isinstance(table, dict) else table[step]
+        if name == _STRENGTH and path[0] == "outcomes":
+            table.update(event.outcomes[str(path[1])].prior.strengthened(max(value, 1e-9)))
+        else:
+            table[name] = float(value)
     return checked_event(tables, "What-if").with_plan_rows(event.plan_rows)
 
 
-def round_number(value: float) -> float:
-    """The least of 1, 2, 5, 10, 20, … that is at least `value`."""
-    power = math.floor(math.log10(value))
-    return next(number for digit in (1, 2, 5, 10) if (number := float(f"{digit}e{power}")) >= value * (1 - 1e-9))
+def _cost(path: tuple[str, ...], group: str, label: str, stated: float, typical: float) -> Lever:
+    """Fine near the stated cost, and reaching far beyond it."""
+    return Lever(path, group, label, stated, 30 * (stated or typical) * _ALONG**3)
+
+
+def _typical_trial(event: Event) -> float:
+    return event.costs.per_trial or event.costs.per_day / 20 or (event.stake or 1) / 10_000
 
 
 def _cost_levers(event: Event) -> Iterator[Lever]:
-    costs, stake = event.costs, event.stake or 1.0
+    costs, group = event.costs, "Test costs"
+    if not event.trial_by_trial or event.limits.trials_per_day:
+        yield _cost(("costs", "per_day"), group, "Each day", costs.per_day, 10 * _typical_trial(event))
+    trial = max(_typical_trial(event), costs.per_day / 30)
+    yield Lever(("costs", "per_trial"), group, "Each trial", costs.per_trial, 30 * trial * _ALONG**3)
+    if costs.per_run_time:
+        yield _cost(("costs", "per_run_time"), group, "Each unit of running time", costs.per_run_time, 0)
 
-    def lever(path: tuple[str, ...], label: str, stated: float, typical: float) -> Lever:
-        return Lever(("costs", *path), "Test costs", label, stated, 0, round_number(8 * max(stated, typical)))
 
-    per_trial = max([costs.per_trial, *(cost for extras in costs.per_level.values() for cost in extras.values())])
-    yield lever(("per_day",), "Each day", costs.per_day, costs.per_day or stake / 1000)
-    yield lever(("per_trial",), "Each trial", costs.per_trial, max(per_trial, costs.per_day / 20) or stake / 10_000)
+def _level_levers(event: Event) -> Iterator[Lever]:
     for name, factor in event.factors.items():
-        for level in factor.levels if name in costs.per_level or not costs.per_level else ():
-            stated = costs.per_level.get(name, {}).get(level, 0.0)
-            yield lever(("per_level", name, level), f"Extra for {name} {level}", stated, per_trial or stake / 10_000)
+        extras = event.costs.per_level.get(name, {})
+        typical = max([_typical_trial(event), *extras.values()])
+        for level in factor.levels:
+            path = ("costs", "per_level", name, level)
+            yield Lever(
+                path, f"Extra cost of a trial, by {name}", level, extras.get(level, 0.0), 30 * typical * _ALONG**3
+            )
 
 
 def _decision_levers(event: Event) -> Iterator[Lever]:
-    largest = max(max(abs(decision.if_meets), abs(decision.if_fails)) for decision in event.decisions.values())
-    reach = round_number(2 * (largest or 1.0))
+    reach = 2.5 * max(max(abs(d.if_meets), abs(d.if_fails)) for d in event.decisions.values()) or 1.0
     for name, decision in event.decisions.items():
-        group = f"Decision: {name}"
-        yield Lever(("decisions", name, "if_meets"), group, "If the system is good", decision.if_meets, -reach, reach)
-        yield Lever(("decisions", name, "if_fails"), group, "If the system is bad", decision.if_fails, -reach, reach)
+        path, group, span = ("decisions", name), f"Worth of “{name}”", reach * (2 * _ALONG - 1)
+        yield Lever((*path, "if_meets"), group, "If the system is good", decision.if_meets, span)
+        yield Lever((*path, "if_fails"), group, "If the system is bad", decision.if_fails, span)
+        label = "Cost of imprecision, at ±10 points"
+        yield _cost((*path, "imprecision"), group, label, decision.imprecision, reach / 60)
+
+
+def _requirement_levers(event: Event) -> Iterator[Lever]:
+    cases = [(("requirements", index), case) for index, case in enumerate(event.requirements)]
+    for path, case in cases:
+        if (threshold := case.threshold) is not None:
+            side = "at_most" if case.at_least is None else "at_least"
+            span = threshold + (abs(threshold) or 1) * 0.6 * (2 * _ALONG - 1) * np.abs(2 * _ALONG - 1).clip(0.2)
+            yield Lever((*path, side), "Thresholds", f"{case.name}, {side.replace('_', ' ')}", threshold, span, "plain")
+    for path, case in cases:
+        span = 1 / (1 + np.exp(-np.linspace(-2.2, 6, STOPS)))
+        yield Lever((*path, "probability"), "Required probabilities", case.name, case.probability, span, "percent")
+    for path, case in cases if len(cases) > 1 else ():
+        yield Lever((*path, "weight"), "Weights", case.name, case.weight, 10 * (case.weight or 1) * _ALONG**2, "plain")
+
+
+def _judgement_levers(event: Event) -> Iterator[Lever]:
+    group = "Softness and prior"
+    if event.utility.shape == "soft":
+        stated = float(np.median(softness_of(event)))
+        yield Lever(("utility", "softness"), group, "Softness", stated, np.geomspace(0.002, 0.3, STOPS), "percent")
+    for name in event.outcomes:
+        path = ("outcomes", name, "prior", _STRENGTH)
+        yield Lever(path, group, "Strength of the prior", 1.0, np.geomspace(0.02, 20, STOPS), "times")

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from datetime import date
 
 import tomlkit
 
+from dynamo_core.decision.planning import Design
 from dynamo_core.errors import DynamoError
-from dynamo_core.event import DAY, Plan, day_label, parse_event, remaining_days
+from dynamo_core.event import DAY, Plan, day_label, days_of, parse_event, remaining_days
 from dynamo_core.event.progress import carried_over
 from dynamo_core.intake import Answers, Upload, template_csv, trials_csv
 from dynamo_core.intake.plans import read_plan
@@ -30,6 +32,12 @@ def save_plan(
     ledger: Ledger, now: Snapshot, name: str, rows: Plan, author: str, reason: str, files: Sequence[Upload] = ()
 ) -> None:
     _revise(ledger, now, {**now.event.plan_rows, name: rows}, author, reason, files)
+
+
+def adopt(ledger: Ledger, now: Snapshot, design: Design, author: str) -> None:
+    """Put a designed plan first, where templates come from. The standing plans stay as alternatives."""
+    others = {name: rows for name, rows in now.event.plan_rows.items() if name != design.name}
+    _revise(ledger, now, {design.name: design.plan, **others}, author, f"Adopted the plan '{design.name}'")
 
 
 def remove_plan(ledger: Ledger, now: Snapshot, name: str, author: str) -> None:
@@ -56,10 +64,14 @@ def trial_template(now: Snapshot) -> str:
     """A trial file to fill in, which already holds the next day of the first plan that has one."""
     for plan in now.event.plan_rows.values():
         if days := remaining_days(now.event, plan, now.trials, now.closed):
-            tested = now.trials[DAY].dropna()
-            same_kind = tested.empty or type(tested.iloc[0]) is type(days[0].day)
-            return template_csv(now.event, days[0].settings.assign(**{DAY: days[0].day if same_kind else None}))
+            return run_list(now, days[0].settings.assign(**{DAY: days[0].day}))
     return template_csv(now.event)
+
+
+def run_list(now: Snapshot, rows: Plan) -> str:
+    """Planned rows as a trial file to fill in. The day is left blank if the trials name theirs another way."""
+    kinds = {type(day) for day in (*days_of(now.trials), *rows[DAY].tolist())}
+    return template_csv(now.event, rows.drop(columns=DAY) if date in kinds and len(kinds) > 1 else rows)
 
 
 def _revise(

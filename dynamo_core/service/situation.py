@@ -25,6 +25,9 @@ class Situation:
     def of(cls, snapshot: Snapshot) -> Self:
         return cls(snapshot.event, snapshot.trials, snapshot.closed)
 
+    def untested(self) -> Self:
+        return type(self)(self.event, self.trials.iloc[:0])
+
     def on_evening(self, day: Day | None) -> Self:
         """As it was after a day or, for None, before the first."""
         if day is None:

@@ -38,6 +38,7 @@ class Workspace:
         """What-ifs, designs and rehearsals: nothing here is stored."""
         self._simulations = Jobs(keep=8)
         self._briefings = Jobs(keep=512)
+        self._situations: dict[str, tuple[int, Situation]] = {}
 
     @property
     def author(self) -> str:
@@ -45,6 +46,13 @@ class Workspace:
             return getpass.getuser()
         except (OSError, KeyError):
             return "unknown"
+
+    def situation(self, snapshot: Snapshot) -> Situation:
+        """The same one each time, so that a slider does not wait for its fingerprint."""
+        known = self._situations.get(snapshot.id)
+        if known is None or known[0] != snapshot.revision:
+            known = self._situations[snapshot.id] = snapshot.revision, Situation.of(snapshot)
+        return known[1]
 
     def simulation(self, situation: Situation) -> Job[Simulation]:
         """The futures of any situation, stored or not. A confirmed upload finds the simulation of its preview here."""
@@ -56,7 +64,7 @@ class Workspace:
 
     def assessment(self, snapshot: Snapshot) -> Job[Assessment]:
         def run(job: Job[Assessment]) -> Assessment:
-            situation = Situation.of(snapshot)
+            situation = self.situation(snapshot)
             return self._stored(snapshot, situation) or self._store(
                 snapshot, situation, self.simulation(situation).wait(job).assessment
             )

@@ -1,11 +1,13 @@
 """Small building blocks. They take users' text only as children, which React never reads as markup."""
 
 import json
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 from dash import Input, Output, ctx, dcc, html
 
-from dynamo_core.figures.chart import HIDDEN_AXIS, Chart, Table, Theme
+from dynamo_core.figures.chart import HIDDEN_AXIS, Chart, Table, Theme, plain
+from dynamo_core.figures.explanation import Fact
 
 Children: TypeAlias = Any
 
@@ -28,6 +30,11 @@ def download_link(label: str, address: str, style: str = "") -> html.A:
     return html.A(label, href=address, download="", className=style)
 
 
+def csv_download(name: str, text: str) -> dict[str, str]:
+    """For a `dcc.Download`. Excel needs the byte-order mark."""
+    return {"content": "\ufeff" + text, "filename": name}
+
+
 def clicked(name: str) -> Any:
     """The id of the button of this name or `type`, if a click on it set off the callback. Drawing one does so too."""
     source = ctx.triggered_id
@@ -48,6 +55,12 @@ def chart_card(name: str, title: str, hint: str = "", style: str = "") -> html.S
         style=f"chart {name} {style}",
         aside=html.Details([html.Summary("Table"), html.Div(id=f"{name}-table", className="behind", tabIndex=0)]),
     )
+
+
+def said(text: str, theme: Theme) -> Chart:
+    """A sentence in place of a chart."""
+    note = theme.note(0.5, 0.5, plain(text), 14, xref="paper", yref="paper")
+    return Chart({"data": [], "layout": {**BLANK.figure["layout"], "annotations": [note]}}, BLANK.table)
 
 
 def chart_outputs(*names: str) -> list[Output]:
@@ -87,6 +100,10 @@ def figure_tile(value: str, label: str, detail: str = "", tone: str = "") -> htm
     return html.Div(
         [html.Span(label), html.Strong(value), html.Small(detail) if detail else None], className=f"tile {tone}"
     )
+
+
+def fact_tiles(facts: Sequence[Fact]) -> html.Div:
+    return html.Div([figure_tile(*fact) for fact in facts], className="tiles facts")
 
 
 def field(label: str, control: Children, hint: str = "") -> html.Label:

@@ -7,7 +7,6 @@ anything new to show; `theme` follows the reader's colours and screen size.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
-from urllib.parse import parse_qsl
 
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 
@@ -27,7 +26,6 @@ PULSE, REVISION, THEME = Input("pulse", "data"), Input("revision", "data"), Inpu
 @dataclass(frozen=True)
 class Visit:
     snapshot: Snapshot
-    query: dict[str, str]
 
     def link(self, page: str = "") -> str:
         return event_link(self.snapshot.id, page)
@@ -75,8 +73,8 @@ def install_shell(app: Dash, workspace: Workspace, demo: Demo | None, home: Home
         Input("url", "pathname"),
     )
 
-    @app.callback(Output("frame", "children"), Input("url", "pathname"), State("url", "href"))
-    def route(path: str | None, address: str | None) -> Children:
+    @app.callback(Output("frame", "children"), Input("url", "pathname"))
+    def route(path: str | None) -> Children:
         steps = (path or "").strip("/").split("/")
         if steps in ([""], ["events"]):
             return _frame("Events", home.layout())
@@ -86,7 +84,7 @@ def install_shell(app: Dash, workspace: Workspace, demo: Demo | None, home: Home
         try:
             if page is None:
                 raise DynamoError("There is no page at this address.")
-            visit = Visit(workspace.ledger.snapshot(steps[1]), dict(parse_qsl((address or "").partition("?")[2])))
+            visit = Visit(workspace.ledger.snapshot(steps[1]))
         except DynamoError as error:
             return _frame("Not found", empty_state("Not found", str(error), dcc.Link("See all events", href="/")))
         tabs = [

@@ -40,7 +40,7 @@ class Candidates:
 
 
 def close_calls(position: Position) -> Array:
-    """(futures, normals): slopes g such that Σ gᵀPg is about the loss left when P is the doubt left, in today's normals.
+    """(futures, normals): slopes g such that Σ gᵀPg is about the loss left, with P the doubt left in today's normals.
 
     A decision goes wrong only where its lead is small, at a loss of half the density there times the lead's variance.
     So each row is the slope of the lead in one imagined future, weighted by how close a call that future is.

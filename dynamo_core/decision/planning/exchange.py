@@ -25,11 +25,11 @@ class Exchange:
     importance: Array
     """B"""
 
-    def plan(self, sizes: list[int], overhead: float, budget: float) -> Iterator[Array]:
-        """Each day's candidates, up to its size and a budget of trials in all. A larger `overhead`, the cost of a day
-        as far as this choice is concerned, makes for fuller days and dearer trials."""
+    def plan(self, size: int, overheads: Array, budget: float) -> Iterator[Array]:
+        """Each day's candidates, up to a size a day and a budget of trials in all. A larger overhead, the cost of a day
+        as far as this choice is concerned, makes for a fuller day and dearer trials."""
         known = np.zeros_like(self.importance)
-        for size in sizes:
+        for overhead in overheads:
             if budget < 1:
                 return
             day = self.day(known, int(min(size, budget)), overhead)

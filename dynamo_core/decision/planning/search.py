@@ -20,8 +20,11 @@ from .candidates import Candidates, close_calls
 from .exchange import Exchange
 
 MAX_DAYS = 100
-OVERHEADS = (0.3, 1, 2, 4, 10, 100)
-"""Multiples of a day's cost. Small days leave more chances to stop, and full ones finish in time: try the range."""
+OVERHEADS = ((0.3, 0.3), (1, 1), (4, 1), (4, 4), (10, 2), (20, 6), (100, 100))
+"""Multiples of a day's cost, for the first day and the rest. Small days leave more chances to stop, and full ones
+finish in time, so drafts try the range."""
+BALANCE = 0.05
+JUDGING_ERROR = 1.5e-4  # of the stake: plans differ by less than verdicts do
 
 
 @dataclass(frozen=True)
@@ -44,15 +47,19 @@ def design(
     _check_limits(position, days, trials_per_day)
     progress("Finding the trials that teach most for their cost")
     candidates, slopes = Candidates.of(position), close_calls(position)
-    exchange = Exchange(candidates, slopes.T @ slopes)
+    importance = slopes.T @ slopes
+    # A little weight on every parameter stops the design from confounding factors for a trifling gain.
+    exchange = Exchange(candidates, importance + BALANCE * importance.diagonal().mean() * np.eye(len(importance)))
     overhead = max(position.event.costs.per_day, float(np.median(candidates.costs)) * trials_per_day / 4)
     numbered = day_numbers([*days_of(position.trials), *position.closed])
     first = max(numbered.values(), default=0) + 1
 
     drafts = {}
-    for multiple in OVERHEADS:
+    for opening, later in OVERHEADS:
         progress("Finding the trials that teach most for their cost")
-        picks = list(exchange.plan([trials_per_day] * days, multiple * overhead, position.trials_left))
+        picks = list(
+            exchange.plan(trials_per_day, overhead * np.array([opening] + [later] * (days - 1)), position.trials_left)
+        )
         drafts[tuple(tuple(sorted(day)) for day in picks)] = [
             PlanDay(first + offset, candidates.settings.iloc[day]) for offset, day in enumerate(picks)
         ]
@@ -60,7 +67,7 @@ def design(
 
     name = f"designed from day {first}"
     options = {name: [best]} | {other: [left] for other, left in position.plans.items() if other != name}
-    judged = Simulation.over(position, options, lambda step, _: progress(step)).assessment
+    judged = Simulation.over(position, options, lambda step, _: progress(step), JUDGING_ERROR).assessment
     rng = generator(position.seed, 10)
     rows = [day.settings.iloc[rng.permutation(len(day.settings))].assign(**{DAY: day.day}) for day in best]
     plan = pd.concat(rows, ignore_index=True).astype({DAY: object})

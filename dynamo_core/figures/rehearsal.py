@@ -1,0 +1,165 @@
+"""A rehearsal's results: how Dynamo's rule fares, beside the usual alternatives."""
+
+from dynamo_core.decision.rehearsal import Rehearsal, RuleResult
+from dynamo_core.event import Event
+
+from .chart import Chart, Table, Theme, plain, translucent
+from .explanation import Fact
+from .formats import capitalised, counted, money, number, percent, stated_percent
+from .words import doing, required_oe
+
+OWN, WHOLE, FIXED, NOW = "sequential", "whole_plan", "best_fixed_length", "decide_now"
+
+
+def summary(event: Event, rehearsal: Rehearsal) -> tuple[str, str]:
+    """A headline, and a sentence."""
+    own, whole, fixed = (rehearsal.rules[name] for name in (OWN, WHOLE, FIXED))
+    saved = [money(other.loss.value - own.loss.value, event.currency) for other in (whole, fixed)]
+    return f"Expect to lose {money(own.loss.value, event.currency)}", (
+        f"That is test spend plus the cost of wrong decisions, if you follow the advice with “{rehearsal.plan}”. "
+        f"It is {saved[0]} less than running the whole plan, and {saved[1]} less than the best test of fixed length."
+    )
+
+
+def rehearsal_facts(event: Event, rehearsal: Rehearsal) -> list[Fact]:
+    own, accepting, good = rehearsal.rules[OWN], doing(rehearsal.accepting), rehearsal.chance_good
+    spend = [
+        money(amount, event.currency) for amount in (own.spend.mean, own.spend.low, own.spend.high, own.spend.most)
+    ]
+    days = f"usually {number(own.days.low)} to {number(own.days.high)}; at most {number(own.days.most)}"
+    return [
+        Fact(
+            _chance(own.accepts_bad),
+            f"Chance of {accepting} a bad system",
+            f"given that it is bad, as {percent(1 - good)} are",
+        ),
+        Fact(
+            _chance(own.rejects_good),
+            "Chance of turning down a good one",
+            f"given that it is good, as {percent(good)} are",
+        ),
+        Fact(f"{own.days.mean:,.1f}", f"{capitalised(event.step_name)}s, on average", days),
+        Fact(spend[0], "Spend, on average", "usually {} to {}; at most {}".format(*spend[1:])),
+    ]
+
+
+def rules_table(event: Event, rehearsal: Rehearsal) -> Table:
+    rows = [
+        [
+            rule.label,
+            money(rule.loss.value, event.currency),
+            f"± {money(2 * rule.loss.se, event.currency, digits=2)}",
+            money(rule.spend.mean, event.currency),
+            money(rule.spend.most, event.currency),
+            f"{rule.days.mean:,.1f}",
+            _chance(rule.accepts_bad),
+            _chance(rule.rejects_good),
+        ]
+        for rule in rehearsal.rules.values()
+    ]
+    steps = f"{capitalised(event.step_name)}s"
+    return Table(
+        ["Rule", "Expected loss", "Error (95%)", "Spend", "At most", steps, "Takes a bad one", "Turns down a good one"],
+        rows,
+    )
+
+
+def losses(event: Event, rehearsal: Rehearsal, theme: Theme) -> Chart:
+    # Deciding untested can lose so much that the other bars would vanish; the table has it.
+    rules = [rule for name, rule in rehearsal.rules.items() if name != NOW]
+    common = {
+        "type": "bar",
+        "orientation": "h",
+        "y": [plain(rule.label) + " " for rule in rules],
+        "width": 0.62,
+        "hoverinfo": "skip",
+    }
+    spent = {**common, "name": "Test spend", "x": [rule.spend.mean for rule in rules], "marker": {"color": theme.going}}
+    wrong = {
+        **common,
+        "name": "Cost of wrong decisions",
+        "x": [max(rule.loss.value - rule.spend.mean, 0) for rule in rules],
+        "marker": {"color": theme.bad, "pattern": {"shape": "/", "solidity": 0.85}},
+        "text": [plain(money(rule.loss.value, event.currency)) for rule in rules],
+        "textposition": "outside",
+        "textfont": theme.font(13, weight=650),
+        "cliponaxis": False,
+    }
+    layout = theme.layout(
+        xaxis=theme.money_axis(event, range=[0, 1.2 * max(rule.loss.value for rule in rules) or 1], nticks=6),
+        yaxis=theme.axis(autorange="reversed", showgrid=False, tickfont=theme.font(13)),
+        barmode="stack",
+        showlegend=True,
+    )
+    return Chart({"data": [spent, wrong], "layout": layout}, rules_table(event, rehearsal))
+
+
+def accept_curve(event: Event, rehearsal: Rehearsal, theme: Theme) -> Chart:
+    styles = {OWN: (theme.going, "solid", 3), FIXED: (theme.good, "dash", 1.5), WHOLE: (theme.muted, "dot", 1.5)}
+    rules = [rehearsal.rules[name] for name in styles]
+    lines = [
+        {
+            "x": rehearsal.true_oe,
+            "y": rule.accept_curve,
+            "name": plain(rule.label),
+            "mode": "lines",
+            "line": {"color": colour, "dash": dash, "width": width},
+            "hovertemplate": "%{y:.0%}",
+        }
+        for rule, (colour, dash, width) in zip(rules, styles.values(), strict=True)
+    ]
+    required = required_oe(event)
+    mark = {
+        "type": "line",
+        "x0": required,
+        "x1": required,
+        "yref": "paper",
+        "y0": 0,
+        "y1": 1,
+        "line": {"color": theme.muted, "width": 1},
+    }
+    layout = theme.layout(
+        xaxis=theme.axis("The system's true OE", tickformat=".3~%"),
+        yaxis=theme.axis(f"Chance of {doing(rehearsal.accepting)}", tickformat=".0%", range=[-0.03, 1.03]),
+        shapes=[mark],
+        annotations=[theme.note(required, 0.9, f"Required {stated_percent(required)} ", xanchor="right")],
+        showlegend=True,
+        hovermode="x unified",
+    )
+    rows = [
+        [percent(oe, 1), *(percent(rule.accept_curve[at]) for rule in rules)] for at, oe in enumerate(rehearsal.true_oe)
+    ]
+    return Chart({"data": lines, "layout": layout}, Table(["True OE", *(rule.label for rule in rules)], rows))
+
+
+def lengths(event: Event, rule: RuleResult, theme: Theme) -> Chart:
+    run = [days for days, chance in enumerate(rule.stops_after) if chance]
+    spends = [money(rule.spend_after[days], event.currency) for days in run]
+    bars = {
+        "type": "bar",
+        "x": run,
+        "y": [rule.stops_after[days] for days in run],
+        "hovertext": [
+            plain(f"{counted(days, event.step_name)}, spending {spend}")
+            for days, spend in zip(run, spends, strict=True)
+        ],
+        "hovertemplate": "%{hovertext}: %{y:.1%}<extra></extra>",
+        "marker": {"color": translucent(theme.going, 0.85), "cornerradius": 3},
+    }
+    ticks = slice(None, None, len(run) // 13 + 1)
+    labels = [f"{days}<br>{plain(spend)}" for days, spend in zip(run, spends, strict=True)]
+    x_axis = theme.axis(
+        f"{capitalised(event.step_name)}s run, and what they cost",
+        tickvals=run[ticks],
+        ticktext=labels[ticks],
+        tickangle=0,
+    )
+    layout = theme.layout(xaxis=x_axis, yaxis=theme.axis("Chance", tickformat=".0%"))
+    rows = [[str(days), spend, percent(rule.stops_after[days], 1)] for days, spend in zip(run, spends, strict=True)]
+    return Chart(
+        {"data": [bars], "layout": layout}, Table([f"{capitalised(event.step_name)}s", "Spend", "Chance"], rows)
+    )
+
+
+def _chance(share: float | None) -> str:
+    return "n/a" if share is None else percent(share, 1)

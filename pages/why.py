@@ -1,0 +1,69 @@
+"""The verdict explained: its key figures, the stopping rule, and where the doubt lies."""
+
+from typing import Any
+
+from dash import Dash, Output, html
+
+from dynamo_core.decision.prospect import Prospect
+from dynamo_core.figures import words
+from dynamo_core.figures.explanation import doubt, facts
+from dynamo_core.figures.stopping import stopping_rule
+from dynamo_core.service.workspace import Workspace
+
+from .widgets.basics import (
+    BLANK,
+    Children,
+    chart_card,
+    chart_outputs,
+    drawn,
+    fact_tiles,
+    progress,
+    resting,
+    said,
+    ticker,
+    ticks,
+)
+from .widgets.shell import EVENT_ID, PULSE, THEME, Visit, theme_of
+from .widgets.verdict import verdict, waiting
+
+PATH, TITLE = "why", "Why"
+
+
+def layout(visit: Visit) -> Children:
+    return html.Div(
+        [
+            html.Div(id="why-verdict", className="stack"),
+            chart_card("stopping", "When to stop", "Go on while the path stays in the dark band"),
+            chart_card("doubt", "Where the doubt lies"),
+            ticker("why"),
+        ],
+        className="why",
+    )
+
+
+def register(app: Dash, workspace: Workspace) -> None:
+    @app.callback(
+        Output("why-verdict", "children"),
+        resting("why"),
+        *chart_outputs("stopping", "doubt"),
+        ticks("why"),
+        PULSE,
+        THEME,
+        EVENT_ID,
+    )
+    def explain(_ticks: int, _pulse: object, look: dict[str, Any] | None, event_id: str) -> list[Any]:
+        briefing, theme = workspace.briefing(event_id, patience=0.15), theme_of(look)
+        now, assessment = briefing.snapshot, briefing.assessment
+        footer: list[Children] = [html.Strong(words.as_of(now.trials))]
+        if assessment is None:
+            return [waiting(briefing.step, briefing.error, theme, *footer), True, *drawn(BLANK, BLANK)]
+        picture, running = said("There is no stopping rule without a plan.", theme), False
+        if assessment.best_plan is not None:
+            job = workspace.simulation(workspace.situation(now)).glance(0.15)
+            picture, running = said(job.error or "", theme), job.running
+            if job.result and briefing.evenings:
+                prospect = Prospect.of(now.event, job.result.outlooks[assessment.best_plan])
+                picture = stopping_rule(now.event, briefing.evenings, prospect, theme)
+            footer += [progress(job.step)] if running else []
+        heading = [verdict(now.event, assessment, theme, *footer), fact_tiles(facts(now.event, assessment))]
+        return [heading, not running, *drawn(picture, doubt(assessment, theme))]
