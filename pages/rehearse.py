@@ -50,8 +50,8 @@ def layout(visit: Visit) -> Children:
     results = [
         chart_card("losses", "Expected loss of each rule", style="medium"),
         chart_card("accept-curve", "The decision against the truth", style="medium"),
-        chart_card("lengths", "How long the test runs", style="medium"),
-        card("The rules, on the same futures", html.Div(id="rehearse-rules"), style="stack"),
+        card("The rules, on the same futures", html.Div(id="rehearse-rules"), style="stack across"),
+        chart_card("lengths", "How long the test runs, and what it costs", style="medium across"),
     ]
     return html.Div(
         [
@@ -92,7 +92,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         footer = [html.Span(f"{rehearsal.futures:,} simulated events, with systems drawn from {known}")]
         return [
             [
-                banner("Following the advice", headline, html.P(reason, className="reason"), footer, theme.going),
+                banner("Stopping when advised", headline, html.P(reason, className="reason"), footer, theme.going),
                 fact_tiles(rehearsal_facts(event, rehearsal)),
             ],
             True,

@@ -33,7 +33,7 @@ def layout(visit: Visit) -> Children:
     return html.Div(
         [
             html.Div(id="why-verdict", className="stack"),
-            chart_card("stopping", "When to stop", "Go on while the path stays in the dark band"),
+            chart_card("stopping", "When to stop", "Go on while the path stays in the “Continue” band"),
             chart_card("doubt", "Where the doubt lies"),
             ticker("why"),
         ],

@@ -1,13 +1,14 @@
 """What every chart shares: its table, its colours, and the care that users' text needs."""
 
 import html
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from dynamo_core.event import CONTINUE, Event
 
-from .formats import currency_prefix
+from .formats import currency_prefix, money
 
 FONT = 'Inter, "Segoe UI", system-ui, sans-serif'
 
@@ -93,6 +94,13 @@ class Theme:
         return {"title": heading, "automargin": True, "fixedrange": True, "zeroline": False, **colours, **settings}
 
     def money_axis(self, event: Event, title: str = "", **settings: Any) -> dict[str, Any]:
+        """Given a `range`, its ticks read −$5M; Plotly's own would read $−5M."""
+        if "range" in settings and (ticks := round_ticks(*settings["range"])):
+            settings |= {
+                "tickvals": ticks,
+                "ticktext": [plain(money(tick, event.currency, digits=6)) for tick in ticks],
+            }
+            return self.axis(title, **settings)
         return self.axis(title, tickprefix=plain(currency_prefix(event.currency)), exponentformat="B", **settings)
 
     def font(self, size: float, colour: str | None = None, weight: int = 400) -> dict[str, Any]:
@@ -104,6 +112,21 @@ class Theme:
 
 
 HIDDEN_AXIS = {"visible": False, "fixedrange": True}
+
+
+def round_ticks(low: float, high: float) -> list[float]:
+    """Three to seven round numbers in a range."""
+    if not high > low:
+        return []
+    power = 10.0 ** math.floor(math.log10((high - low) / 6))
+    step = next(digit * power for digit in (1, 2, 5, 10) if digit * power >= (high - low) / 6.5)
+    return [whole * step for whole in range(math.ceil(low / step), math.floor(high / step) + 1)]
+
+
+def padded(values: Sequence[float], share: float = 0.08) -> list[float]:
+    """A range with some room around these values."""
+    room = share * (max(values) - min(values)) or abs(values[0]) or 1
+    return [min(values) - room, max(values) + room]
 
 
 def plain(text: str) -> str:

@@ -27,7 +27,11 @@ def facts(event: Event, assessment: Assessment) -> list[Fact]:
     now = assessment.best_decision
     found = [
         Fact(amount(assessment.margin.value), "Margin", f"over {doing(assessment.runner_up)}{error}"),
-        Fact(percent(assessment.chance_wrong), "Chance that deciding today is wrong", f"that is, {doing(now)} now"),
+        Fact(
+            percent(assessment.chance_wrong),
+            "Chance that deciding today is wrong",
+            f"today that would mean {doing(now)}",
+        ),
     ]
     if assessment.best_plan is None:
         extra = amount(assessment.perfect_information - assessment.decisions[now])

@@ -7,7 +7,7 @@ from typing import Any
 from dynamo_core.decision import Evening
 from dynamo_core.event import CONTINUE, Event
 
-from .chart import Chart, Table, Theme, plain, shortened, translucent
+from .chart import Chart, Table, Theme, padded, plain, shortened, translucent
 from .formats import capitalised, money, percent, stated_percent
 from .words import required_oe
 
@@ -61,7 +61,11 @@ def utility_history(event: Event, evenings: Sequence[Evening], theme: Theme) -> 
         [evening_label(evening), *(text[index] for text in texts.values()), evening.assessment.recommendation]
         for index, evening in enumerate(evenings)
     ]
-    layout = _layout(evenings, theme, theme.money_axis(event, nticks=6))
+    layout = _layout(
+        evenings,
+        theme,
+        theme.money_axis(event, range=padded([v for values in series.values() for v in values if v is not None])),
+    )
     return Chart({"data": traces, "layout": layout}, Table(["Evening", *map(capitalised, series), "Best choice"], rows))
 
 

@@ -53,7 +53,7 @@ def progress_chart(days: Sequence[DayProgress], theme: Theme) -> Chart:
             "name": name,
             "x": labels,
             "y": values,
-            "marker": {"color": colour, "pattern": {"shape": hatch}},
+            "marker": {"color": colour, "pattern": _hatched(hatch, theme)},
         }
         for name, (values, colour, hatch) in counts.items()
         if any(values)
@@ -72,7 +72,11 @@ def design_summary(event: Event, design: Design) -> tuple[str, str]:
     assessment = design.assessment
     own, now = assessment.plans[design.name], assessment.decisions[assessment.best_decision]
     gain = own.sequential.value - now
-    loss = f"Its expected loss is {money(assessment.perfect_information - own.sequential.value, event.currency)}."
+    cost, loss = (
+        money(amount, event.currency)
+        for amount in (own.next_day_cost, assessment.perfect_information - own.sequential.value)
+    )
+    costs = f"Its first day costs {cost}. Testing and wrong decisions are expected to cost {loss} in all."
     if gain <= 0:
         short = money(-gain, event.currency)
         return (
@@ -80,16 +84,16 @@ def design_summary(event: Event, design: Design) -> tuple[str, str]:
             f"The best is worth {short} less than {doing(assessment.best_decision)} now.",
         )
     worth = f"The designed plan is worth {money(gain, event.currency)} more than {doing(assessment.best_decision)} now"
-    headline = f"Run {counted(len(design.next_day), 'trial')} next, for {money(own.next_day_cost, event.currency)}"
+    headline = f"Run {counted(len(design.next_day), 'trial')} next"
     standing = {name: plan.sequential for name, plan in assessment.plans.items() if name != design.name}
     if not standing:
-        return headline, f"{worth}. {loss}"
+        return headline, f"{worth}. {costs}"
     name = max(standing, key=lambda name: standing[name].value)
     lead = own.sequential.value - standing[name].value
     if abs(lead) <= 2 * math.hypot(own.sequential.se, standing[name].se):
-        return f"“{name}” is as good", f"{worth}, which is within simulation error of the standing plan. {loss}"
+        return f"“{name}” is as good", f"{worth}, which is within simulation error of the standing plan. {costs}"
     than = f"{money(abs(lead), event.currency)} {'more' if lead > 0 else 'less'} than “{name}”"
-    return headline if lead > 0 else f"Keep “{name}”", f"{worth}, and {than}. {loss}"
+    return headline if lead > 0 else f"Keep “{name}”", f"{worth}, and {than}. {costs}"
 
 
 def design_chart(event: Event, plan: Plan, theme: Theme) -> Chart:
@@ -104,7 +108,7 @@ def design_chart(event: Event, plan: Plan, theme: Theme) -> Chart:
             "name": shortened(level, 20),
             "x": labels,
             "y": column.tolist(),
-            "marker": {"color": colour, "pattern": {"shape": hatch}},
+            "marker": {"color": colour, "pattern": _hatched(hatch, theme)},
         }
         for (level, column), colour, hatch in zip(counts.items(), colours, hatches, strict=False)
     ]
@@ -113,3 +117,7 @@ def design_chart(event: Event, plan: Plan, theme: Theme) -> Chart:
     )
     rows = [[label, *map(str, row)] for label, row in zip(labels, counts.to_numpy(), strict=True)]
     return Chart({"data": bars, "layout": layout}, Table(["Day", *counts.columns], rows))
+
+
+def _hatched(shape: str, theme: Theme) -> dict[str, object]:
+    return {"shape": shape, "fillmode": "overlay", "fgcolor": theme.paper, "solidity": 0.15}

@@ -3,7 +3,7 @@
 from dynamo_core.decision.rehearsal import Rehearsal, RuleResult
 from dynamo_core.event import Event
 
-from .chart import Chart, Table, Theme, plain, translucent
+from .chart import Chart, Table, Theme, padded, plain, translucent
 from .explanation import Fact
 from .formats import capitalised, counted, money, number, percent, stated_percent
 from .words import doing, required_oe
@@ -14,10 +14,10 @@ OWN, WHOLE, FIXED, NOW = "sequential", "whole_plan", "best_fixed_length", "decid
 def summary(event: Event, rehearsal: Rehearsal) -> tuple[str, str]:
     """A headline, and a sentence."""
     own, whole, fixed = (rehearsal.rules[name] for name in (OWN, WHOLE, FIXED))
-    saved = [money(other.loss.value - own.loss.value, event.currency) for other in (whole, fixed)]
-    return f"Expect to lose {money(own.loss.value, event.currency)}", (
-        f"That is test spend plus the cost of wrong decisions, if you follow the advice with “{rehearsal.plan}”. "
-        f"It is {saved[0]} less than running the whole plan, and {saved[1]} less than the best test of fixed length."
+    loses = [money(rule.loss.value, event.currency) for rule in (own, whole, fixed)]
+    return f"Saves {money(whole.loss.value - own.loss.value, event.currency)}", (
+        "Following the advice is expected to cost {} in testing and wrong decisions, against {} for running the "
+        "whole plan and {} for the best test of fixed length.".format(*loses)
     )
 
 
@@ -31,12 +31,12 @@ def rehearsal_facts(event: Event, rehearsal: Rehearsal) -> list[Fact]:
         Fact(
             _chance(own.accepts_bad),
             f"Chance of {accepting} a bad system",
-            f"given that it is bad, as {percent(1 - good)} are",
+            f"out of the {percent(1 - good)} of systems that are bad",
         ),
         Fact(
             _chance(own.rejects_good),
             "Chance of turning down a good one",
-            f"given that it is good, as {percent(good)} are",
+            f"out of the {percent(good)} that are good",
         ),
         Fact(f"{own.days.mean:,.1f}", f"{capitalised(event.step_name)}s, on average", days),
         Fact(spend[0], "Spend, on average", "usually {} to {}; at most {}".format(*spend[1:])),
@@ -109,6 +109,10 @@ def accept_curve(event: Event, rehearsal: Rehearsal, theme: Theme) -> Chart:
         for rule, (colour, dash, width) in zip(rules, styles.values(), strict=True)
     ]
     required = required_oe(event)
+    undecided = [
+        oe for oe, chance in zip(rehearsal.true_oe, rules[1].accept_curve, strict=True) if 0.002 < chance < 0.998
+    ]
+    undecided = undecided if len(undecided) > 2 else rehearsal.true_oe
     mark = {
         "type": "line",
         "x0": required,
@@ -119,7 +123,7 @@ def accept_curve(event: Event, rehearsal: Rehearsal, theme: Theme) -> Chart:
         "line": {"color": theme.muted, "width": 1},
     }
     layout = theme.layout(
-        xaxis=theme.axis("The system's true OE", tickformat=".3~%"),
+        xaxis=theme.axis("The system's true OE", tickformat=".3~%", range=padded([required, *undecided], 0.3)),
         yaxis=theme.axis(f"Chance of {doing(rehearsal.accepting)}", tickformat=".0%", range=[-0.03, 1.03]),
         shapes=[mark],
         annotations=[theme.note(required, 0.9, f"Required {stated_percent(required)} ", xanchor="right")],
@@ -153,6 +157,7 @@ def lengths(event: Event, rule: RuleResult, theme: Theme) -> Chart:
         tickvals=run[ticks],
         ticktext=labels[ticks],
         tickangle=0,
+        showgrid=False,
     )
     layout = theme.layout(xaxis=x_axis, yaxis=theme.axis("Chance", tickformat=".0%"))
     rows = [[str(days), spend, percent(rule.stops_after[days], 1)] for days, spend in zip(run, spends, strict=True)]

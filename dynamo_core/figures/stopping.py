@@ -8,7 +8,7 @@ from dynamo_core.decision import Evening
 from dynamo_core.decision.prospect import Prospect
 from dynamo_core.event import CONTINUE, Event
 
-from .chart import Chart, Table, Theme, plain, shortened, translucent
+from .chart import Chart, Table, Theme, padded, plain, shortened, translucent
 from .formats import capitalised, money, percent
 from .history import MOST_TICKS, evening_label
 
@@ -61,8 +61,7 @@ def stopping_rule(event: Event, evenings: Sequence[Evening], prospect: Prospect,
         "hovertemplate": "%{text}<extra></extra>",
     }
     going = [edge for bands in prospect.bands for band in bands if band.choice == CONTINUE for edge in band[1:]]
-    bottom, top = min(*low, *past, *going), max(*high, *past, *going)
-    room, ticks = 0.15 * (top - bottom) or 1, slice(None, None, len(labels) // (MOST_TICKS + 4) + 1)
+    ticks = slice(None, None, len(labels) // (MOST_TICKS + 4) + 1)
     layout = theme.layout(
         xaxis=theme.axis(
             tickvals=[*behind, *ahead[1:]][ticks],
@@ -71,7 +70,7 @@ def stopping_rule(event: Event, evenings: Sequence[Evening], prospect: Prospect,
             range=[behind[0] - 0.4, ahead[-1] + 0.5],
         ),
         yaxis=theme.money_axis(
-            event, f"Worth of “{event.boldest}” over “{event.safest}”", range=[bottom - room, top + room]
+            event, f"Worth of “{event.boldest}” over “{event.safest}”", range=padded([*low, *high, *past, *going], 0.12)
         ),
         barmode="overlay",
         showlegend=True,

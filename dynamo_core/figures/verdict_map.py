@@ -28,9 +28,8 @@ def verdict_map(event: Event, found: VerdictMap, theme: Theme) -> Chart:
             "x": [*values[rows].tolist(), *values[rows][::-1].tolist()],
             "y": [*low.tolist(), *high[::-1].tolist()],
         }
-        traces.append(
-            {**outline, "mode": "none", "fill": "toself", "fillcolor": translucent(colour, 0.3), "hoverinfo": "skip"}
-        )
+        look = {"fillcolor": translucent(colour, 0.5 if choice == CONTINUE else 0.2), "line": {"color": theme.paper}}
+        traces.append({**outline, **look, "mode": "lines", "fill": "toself", "hoverinfo": "skip"})
         # The label goes to the region's middle, by area.
         middle = int(np.searchsorted((area := (heights * np.gradient(values)[rows]).cumsum()), area[-1] / 2))
         y = float(np.log10(low[middle] * high[middle]) / 2)

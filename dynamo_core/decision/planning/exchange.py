@@ -7,6 +7,7 @@ they teach more than they cost; then take the rate that this day achieves, and r
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from dynamo_core.knowledge import Array
 from .candidates import Candidates
 
 MOST_PICKS = 48  # a day; a larger one is filled several trials at a time
+BALANCE = 0.05  # a little weight on every parameter, so that factors are not confounded for a trifling gain
 VARIETY = 0.003  # how much less a trial counts for each time that it is already in the day
 
 
@@ -24,6 +26,11 @@ class Exchange:
     candidates: Candidates
     importance: Array
     """B"""
+
+    @classmethod
+    def of(cls, candidates: Candidates, slopes: Array) -> Self:
+        importance = slopes.T @ slopes
+        return cls(candidates, importance + BALANCE * importance.diagonal().mean() * np.eye(len(importance)))
 
     def plan(self, size: int, overheads: Array, budget: float) -> Iterator[Array]:
         """Each day's candidates, up to a size a day and a budget of trials in all. A larger overhead, the cost of a day

@@ -23,7 +23,6 @@ MAX_DAYS = 100
 OVERHEADS = ((0.3, 0.3), (1, 1), (4, 1), (4, 4), (10, 2), (20, 6), (100, 100))
 """Multiples of a day's cost, for the first day and the rest. Small days leave more chances to stop, and full ones
 finish in time, so drafts try the range."""
-BALANCE = 0.05
 JUDGING_ERROR = 1.5e-4  # of the stake: plans differ by less than verdicts do
 
 
@@ -46,10 +45,8 @@ def design(
     """The most valuable plan found of at most so many further days and trials a day, given optimal stopping."""
     _check_limits(position, days, trials_per_day)
     progress("Finding the trials that teach most for their cost")
-    candidates, slopes = Candidates.of(position), close_calls(position)
-    importance = slopes.T @ slopes
-    # A little weight on every parameter stops the design from confounding factors for a trifling gain.
-    exchange = Exchange(candidates, importance + BALANCE * importance.diagonal().mean() * np.eye(len(importance)))
+    candidates = Candidates.of(position)
+    exchange = Exchange.of(candidates, close_calls(position))
     overhead = max(position.event.costs.per_day, float(np.median(candidates.costs)) * trials_per_day / 4)
     numbered = day_numbers([*days_of(position.trials), *position.closed])
     first = max(numbered.values(), default=0) + 1
