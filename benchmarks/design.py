@@ -9,35 +9,49 @@ from collections.abc import Sequence
 import numpy as np
 
 from dynamo_core import load_event
-from dynamo_core.decision import Position, Simulation
+from dynamo_core.decision import Position
+from dynamo_core.decision.outlook import Outlook
 from dynamo_core.decision.planning import design
 from dynamo_core.decision.planning.candidates import Candidates, close_calls
 from dynamo_core.decision.planning.exchange import Exchange
+from dynamo_core.decision.pricing import price_plan
+from dynamo_core.decision.simulation import precise_terminal
 from dynamo_core.event import PlanDay, remaining_days
 from dynamo_core.paths import EXAMPLES
 
 DAYS, TRIALS = 8, 36
-JUDGING_SEED, JUDGING_ERROR = 1000, 0.8e-4
+JUDGING_SEED, FUTURES = 1000, 2**17
 
 
 def dozen_a_day(position: Position) -> list[list[PlanDay]]:
-    """Twelve designed days for each evening to choose among: a cheap stand-in for designing afresh each evening."""
+    """Twelve designed days for each evening to choose among: a cheap stand-in for designing afresh each evening.
+
+    Six differ in size. Six are aimed at futures whose doubt lies in one direction or another.
+    """
     candidates, slopes = Candidates.of(position), close_calls(position)
-    exchange = Exchange.of(candidates, slopes)
-    per_day, known = position.event.costs.per_day, np.zeros_like(exchange.importance)
-    plans: list[list[PlanDay]] = [[] for _ in range(12)]
+    usual, per_day = Exchange.of(candidates, slopes), position.event.costs.per_day
+    main, *others = np.linalg.svd(slopes, full_matrices=False).Vh[:4]
+    leanings = [(slopes @ other) * (slopes @ main) for other in others]
+    aimed = [Exchange.of(candidates, slopes[side * leaning > 0]) for leaning in leanings for side in (1, -1)]
+    designers = [*((usual, multiple) for multiple in (7, 0.3, 0.8, 1.5, 3, 15)), *((each, 2.5) for each in aimed)]
+
+    known, plans = np.zeros_like(usual.importance), [list[PlanDay]() for _ in designers]
     for day in range(1, DAYS + 1):
-        options = [exchange.day(known, TRIALS, multiple * per_day) for multiple in np.geomspace(0.15, 60, len(plans))]
+        options = [exchange.day(known, TRIALS, multiple * per_day) for exchange, multiple in designers]
         for plan, picks in zip(plans, options, strict=True):
             plan.append(PlanDay(day, candidates.settings.iloc[picks]))
-        known += candidates.information[options[7]].sum(axis=0)
+        known += candidates.information[options[0 if day == 1 else 4]].sum(axis=0)
     return plans
 
 
 def report(label: str, position: Position, plans: Sequence[Sequence[PlanDay]], seconds: str = "") -> None:
-    verdict = Simulation.over(position, {label: plans}, error=JUDGING_ERROR).verdict
-    course = verdict.plans[label].sequential
-    loss = verdict.terminal.ceiling - course.gain
+    event, terminal = position.event, precise_terminal(position.event, position.present)
+    outlook = Outlook.begun(position.simulator(*plans))
+    rule = outlook.rule(event)
+    while len(outlook.replicate) < FUTURES:
+        outlook = outlook.doubled(rule)
+    course = price_plan(event, terminal, outlook, rule).sequential
+    loss = terminal.ceiling - course.gain
     print(
         f"| {label} | {loss / 1e3:,.0f} ± {course.error() / 1e3:.0f} | {course.stops.mean() + 1:.1f} | {seconds} |",
         flush=True,
