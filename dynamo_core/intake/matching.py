@@ -110,7 +110,7 @@ class Matching:
 
         copies: Pairs = {}
         for source, pairs in found.items():
-            if not self.evidence.outweighs_ids(len(pairs)):
+            if not self.evidence.outweighs_ids(len(pairs)) or all(row.censored for row in pairs):
                 pairs = {row: trial for row, trial in pairs.items() if not ids_conflict(row, trial)}
             if suspect(source, len(pairs)):
                 copies |= pairs

@@ -7,7 +7,9 @@ from enum import Enum, auto
 from itertools import repeat
 from typing import Any, TypeAlias
 
-from dynamo_core.event import DAY, TRIAL, Day, Event, Trials, model_columns
+import numpy as np
+
+from dynamo_core.event import DAY, TRIAL, Day, Event, Trials, censoring, model_columns
 
 MOST_TWINS = 0.1
 """Where more than this share of rows equal another row, equal values are common enough to be chance."""
@@ -24,6 +26,8 @@ class Row:
     """What the model reads: the factors, then the outcomes, then their censoring."""
     others: tuple[Any, ...]
     """The file's other columns."""
+    censored: bool
+    """Runs that were stopped at the same length are equal by design, so their being equal shows nothing."""
 
 
 Pairs: TypeAlias = dict[Row, Row]
@@ -41,7 +45,8 @@ def cells(trials: Trials, name: str) -> list[Any]:
 def rows_of(event: Event, trials: Trials, others: Sequence[str]) -> list[Row]:
     values = zip(*(cells(trials, name) for name in model_columns(event)), strict=True)
     rest = zip(*(cells(trials, name) for name in others), strict=True) if others else repeat(())
-    return list(map(Row, range(len(trials)), cells(trials, TRIAL), cells(trials, DAY), values, rest))
+    censored = np.any([censoring(trials, name) for name in event.outcomes], axis=0).tolist()
+    return list(map(Row, range(len(trials)), cells(trials, TRIAL), cells(trials, DAY), values, rest, censored))
 
 
 def by_day(rows: Iterable[Row]) -> dict[Day | None, list[Row]]:
@@ -105,10 +110,8 @@ class Evidence(Enum):
         first = len(event.factors)
         if all(value in (0.0, 1.0) for table in (stored, rows) for row in table for value in row.values[first:]):
             return cls.HIT_OR_MISS
-        # Runs that were stopped at the same length are equal by design.
-        censored = [any(row.values[first + len(event.outcomes) :]) for row in rows]
-        if any(censored):
-            return cls.HIT_OR_MISS if all(censored) else cls.COARSE
+        if any(row.censored for row in rows):
+            return cls.HIT_OR_MISS if all(row.censored for row in rows) else cls.COARSE
         # Counted within days, so that a day that was copied whole does not make the event look coarse.
         twins = (len(table) - len({(row.day, row.values) for row in table}) for table in (stored, rows))
         return cls.COARSE if sum(twins) > MOST_TWINS * (len(stored) + len(rows)) else cls.FINE

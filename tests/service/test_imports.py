@@ -44,7 +44,7 @@ def test_the_store_gives_back_what_the_files_hold_and_nothing_twice(ledger):
     trials = ledger.snapshot("e").trials
     pd.testing.assert_frame_equal(trials, read_trials(event, *paths), check_exact=True)
     for export in (trials, trials[::-1].drop(columns="trial")):
-        (receipt,) = put(ledger, Upload("export.csv", trials_csv(export).encode()))
+        (receipt,) = put(ledger, Upload("export.csv", trials_csv(event, export).encode()))
         assert (receipt.batch, receipt.repeated, receipt.revision) == (None, len(trials), 3)
 
 
