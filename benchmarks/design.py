@@ -24,23 +24,16 @@ JUDGING_SEED, FUTURES = 1000, 2**17
 
 
 def dozen_a_day(position: Position) -> list[list[PlanDay]]:
-    """Twelve designed days for each evening to choose among: a cheap stand-in for designing afresh each evening.
-
-    Six differ in size. Six are aimed at futures whose doubt lies in one direction or another.
-    """
-    candidates, slopes = Candidates.of(position), close_calls(position)
-    usual, per_day = Exchange.of(candidates, slopes), position.event.costs.per_day
-    main, *others = np.linalg.svd(slopes, full_matrices=False).Vh[:4]
-    leanings = [(slopes @ other) * (slopes @ main) for other in others]
-    aimed = [Exchange.of(candidates, slopes[side * leaning > 0]) for leaning in leanings for side in (1, -1)]
-    designers = [*((usual, multiple) for multiple in (7, 0.3, 0.8, 1.5, 3, 15)), *((each, 2.5) for each in aimed)]
-
-    known, plans = np.zeros_like(usual.importance), [list[PlanDay]() for _ in designers]
+    """Twelve designed days for each evening to choose among: a cheap stand-in for designing afresh each evening."""
+    candidates = Candidates.of(position)
+    exchange = Exchange.of(candidates, close_calls(position))
+    overheads = position.event.costs.per_day * np.geomspace(0.15, 60, 12)
+    known, plans = np.zeros_like(exchange.importance), [list[PlanDay]() for _ in overheads]
     for day in range(1, DAYS + 1):
-        options = [exchange.day(known, TRIALS, multiple * per_day) for exchange, multiple in designers]
+        options = [exchange.day(known, TRIALS, overhead) for overhead in overheads]
         for plan, picks in zip(plans, options, strict=True):
             plan.append(PlanDay(day, candidates.settings.iloc[picks]))
-        known += candidates.information[options[0 if day == 1 else 4]].sum(axis=0)
+        known += candidates.information[options[7]].sum(axis=0)
     return plans
 
 

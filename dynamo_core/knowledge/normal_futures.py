@@ -23,6 +23,7 @@ from .protocol import Array, Information, Margins
 
 _GRID = np.linspace(-6, 6, 240)
 _FEW_NODES = 256  # past this, following each node in every future costs too much
+_GENTLE = 0.25  # the free factors' variance, in σ², under which OE is within 0.001 of its normal approximation
 _OPEN_DRAWS = 64
 _TINY = 1e-40  # a prior worth almost no trials has quantiles past what a float holds
 
@@ -129,9 +130,14 @@ class NormalFutures:
         variance = 1 + slopes + slope_doubt
         wobble = (0.5 / self.dof + (slopes + slope_doubt / 2) * slope_doubt / roots.shape[1]) / np.square(variance)
 
-        exact = ndtri(self.profile.oe(centre).clip(1e-5, 1 - 1e-5)) * np.sqrt(1 + slopes)[root_of]
-        saturated = np.abs(exact) > 4.2 * np.sqrt(1 + slopes)[root_of]
-        mean = np.where(saturated & (np.abs(margin) > np.abs(exact)), margin, exact) / np.sqrt(variance)[root_of]
+        # Gentle slopes leave a trial all but normal. Only otherwise is the OE itself worth computing.
+        if len(rough := np.flatnonzero((slopes.max(axis=0) > _GENTLE) | (len(nodes.rows) > len(rows)))):
+            widening, plain = np.sqrt(1 + slopes[:, rough])[root_of], margin[:, rough]
+            exact = ndtri(self.profile.oe(centre[:, rough]).clip(1e-5, 1 - 1e-5)) * widening
+            margin[:, rough] = np.where(
+                (np.abs(exact) > 4.2 * widening) & (np.abs(plain) > np.abs(exact)), plain, exact
+            )
+        mean = margin / np.sqrt(variance)[root_of]
         return Margins(mean, np.sqrt(doubt / variance[root_of] + np.square(mean) * wobble[root_of]))
 
     def _margins_by_node(self, nodes: Nodes, centre: Array) -> Margins:
@@ -211,11 +217,13 @@ def _symmetric_root(x: Array) -> Array:
 
 def _quantiles(table: Callable[[float], Array], dof: Array, normals: Array) -> Array:
     """Turn each future's normals into a positive variable, by a table of its log quantiles: inverting is slow."""
-    logs = np.empty(normals.shape)
-    for value in np.unique(dof):
-        at = dof == value
-        logs[at] = np.interp(normals[at], _GRID, table(float(value)))
-    return np.exp(logs)
+    values, which = (dof[:1], 0) if dof.min() == dof.max() else np.unique(dof, return_inverse=True)
+    logs = np.concatenate([table(value) for value in values.tolist()])
+    place = ((normals - _GRID[0]) / (_GRID[1] - _GRID[0])).clip(0, len(_GRID) - 1.001)
+    cell = place.astype(np.intp)
+    place -= cell
+    cell += np.reshape(which * len(_GRID), (-1, *[1] * (normals.ndim - 1)))
+    return np.asarray(np.exp(logs[cell] + place * np.diff(logs)[cell]))
 
 
 @lru_cache(maxsize=1024)

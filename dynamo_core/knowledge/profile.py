@@ -30,6 +30,7 @@ TOLERANCE = 3e-5
 MAX_NODES = 1024
 SOBOL_NODES, SOBOL_SETS = 512, 16
 REACH = 5.2  # standard deviations beyond which a tail counts as empty
+NEGLIGIBLE = 3e-6
 MAX_FREQUENCIES = 256
 CHUNK = 2**15  # elements that stay in the processor's cache
 
@@ -80,7 +81,9 @@ def blurred_normal(margin: Array, slopes: Array, slopes_of: Array) -> Array:
     for whole in range(min(ceil(0.85 * REACH / spacing.min()), MAX_FREQUENCIES)):
         k = whole + 0.5
         angles = k * widths
-        height = (np.sin(angles) / angles).prod(axis=1) * np.exp(k * k * decay) / (pi * k)
+        height = np.divide(np.sin(angles), angles, out=angles).prod(axis=1) * np.exp(k * k * decay) / (pi * k)
+        if whole > 4 and np.abs(height).max() < NEGLIGIBLE and np.exp(k * k * decay.max()) < 0.01:
+            break
         np.sin(np.multiply(phase, k, out=wave), out=wave)
         total += np.multiply(wave, height[shared], out=wave)
     return np.asarray(total)
