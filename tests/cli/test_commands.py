@@ -60,6 +60,17 @@ def test_the_seed_reaches_the_simulation(dynamo):
     assert first["plans"] != second["plans"]
 
 
+def test_a_designed_plan_can_be_rehearsed(dynamo):
+    trials = BATTERY / "trials.csv"
+    designed = dynamo("design", EVENT, trials, "--days", 1, "--trials-per-day", 3)
+    assert [row["day"] for row in csv.DictReader(io.StringIO(designed.out))] == ["4"] * 3
+    assert "Over deciding now" in designed.err
+    Path("plan.csv").write_text(designed.out)
+    Path("event.toml").write_bytes(EVENT.read_bytes())
+    rehearsed = json.loads(dynamo("rehearse", "event.toml", trials, "--json").out)
+    assert (rehearsed["plan"], rehearsed["trials"]) == ("baseline", 12)
+
+
 def test_uploads_are_listed_withdrawn_and_restored(dynamo):
     dynamo("create", EVENT, "--id", "e")
     dynamo("import", "e", sheet("mon.csv", 51.25, 52), sheet("tue.csv", 53, day=2))
@@ -134,6 +145,8 @@ def test_escape_codes_in_a_name_do_not_reach_the_terminal(dynamo):
         (("assess", BATTERY / "trials.csv"), 1, "trials.csv"),
         (("assess", EVENT, "bad.csv"), 1, "bad.csv, row 2, column 'endurance_min'"),
         (("assess", EVENT, "--seed", "-1"), 2, "--seed"),
+        (("design", EVENT, "--days", "2"), 1, "Give --trials-per-day"),
+        (("rehearse", EVENT, "--plan", "nope"), 1, "nope"),
         (("create", EVENT, "--id", "e"), 1, "already"),
         (("create", EVENT, "--id", "a/b"), 1, "letters"),
         (("create", EVENT), 2, "--id"),

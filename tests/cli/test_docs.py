@@ -9,14 +9,18 @@ from typer.main import get_command
 from dynamo_core import Assessment
 from dynamo_core.cli import app
 from dynamo_core.event import parse_event
-from dynamo_core.event.definition import Table
+from dynamo_core.event.table import Table
 
 DOCS = Path(__file__).parents[2] / "docs"
 EVENT_FILE, COMMANDS = ((DOCS / name).read_text(encoding="utf-8") for name in ("event-file.md", "commands.md"))
 
 
+def descendants(parent):
+    return [table for child in parent.__subclasses__() for table in (child, *descendants(child))]
+
+
 def test_the_event_files_page_has_every_key_and_choice():
-    fields = [item for table in Table.__subclasses__() for item in table.model_fields.items()]
+    fields = [item for table in descendants(Table) for item in table.model_fields.items()]
     kinds = [kind for _, field in fields for kind in (field.annotation, *get_args(field.annotation))]
     choices = {f'"{choice}"' for kind in kinds if get_origin(kind) is Literal for choice in get_args(kind)}
     names = {name for name, _ in fields} | choices

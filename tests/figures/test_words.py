@@ -49,9 +49,11 @@ def test_advice_to_continue_gives_the_margin_and_tomorrows_cost(event, stated):
 
 def test_among_several_plans_the_best_is_named(event, stated):
     plan = stated().plans["baseline"]
-    better = plan.model_copy(update={"sequential": Estimate(value=2e7, se=1), "next_day_cost": 5000})
+    better = plan.model_copy(
+        update={"sequential": Estimate(value=2e7, se=1), "next_day_cost": 5000, "next_day_plan": "lean"}
+    )
     reason = advice(event, stated(plans={"baseline": plan, "lean": better})).reason
-    assert reason.startswith("Going on with the plan “lean”")
+    assert reason.startswith("Going on with the next day of “lean”")
     assert reason.endswith("The next day costs $5k.")
 
 

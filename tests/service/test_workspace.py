@@ -107,9 +107,9 @@ def test_plans_are_added_and_removed_and_the_event_files_comments_stay(workspace
     plans.upload_plan(ledger, add(workspace, 1, 0, 10), " Heavy / only ", rival, {}, "test")
     assert planned(workspace, "Heavy / only") == {2: [30]}
     result = workspace.assessment(ledger.snapshot("e")).wait()
-    assert {name: plan.next_day_cost for name, plan in result.plans.items()} == {"baseline": 8000, "Heavy / only": 7000}
+    assert (result.plans["baseline"].next_day_cost, result.plans["Heavy / only"].next_day_cost) == (8000, 7000)
 
-    for name in result.plans:
+    for name in ("baseline", "Heavy / only"):
         plans.remove_plan(ledger, ledger.snapshot("e"), name, "test")
     assert not workspace.assessment(ledger.snapshot("e")).wait().continue_priced
     assert ledger.snapshot("e").toml.startswith("# One requirement")

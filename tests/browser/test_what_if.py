@@ -1,0 +1,26 @@
+from urllib.parse import parse_qs, urlsplit
+
+from playwright.sync_api import expect
+
+
+def test_a_cost_flips_the_advice_in_a_sandbox_that_its_address_reproduces(site):
+    event_id = site.event()
+    stated, revision = site.assessment(event_id), site.ledger.revision(event_id)
+    page = site.open(f"/events/{event_id}/what-if")
+    headline = page.locator(".verdict h1")
+    expect(headline).to_have_text("Continue testing")
+
+    box = page.locator('input[type=text][data-key="costs.per_day"]')
+    box.fill("2M")
+    box.press("Enter")
+    expect(headline).to_have_text("Stop testing: accept")
+    address = urlsplit(page.evaluate("location.href"))
+    assert [float(value) for value in parse_qs(address.query)["costs.per_day"]] == [2e6]
+
+    page.reload()
+    expect(headline).to_have_text("Stop testing: accept")
+    assert (site.assessment(event_id), site.ledger.revision(event_id)) == (stated, revision)
+
+    page.locator('input[type=range][data-key="costs.per_day"]').press("Home")
+    expect(headline).to_have_text("Continue testing")
+    expect(page.locator(".verdict")).to_contain_text("The next day costs $84k.")
