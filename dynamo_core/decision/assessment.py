@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from dynamo_core.event import Day
 from dynamo_core.knowledge import Array
@@ -84,6 +84,10 @@ class Status(Result):
 
 class Assessment(Status):
     decisions: dict[str, float]
+    intrinsic: dict[str, float] = Field(default_factory=dict)
+    """Each decision's utility with the truth known, averaged over what the truth may be (equation 12)."""
+    cost_of_imprecision: dict[str, float] = Field(default_factory=dict)
+    """The intrinsic utility less the utility (equation 13). Where negative, the utility punishes learning."""
     best_decision: str
     """The best terminal decision, whatever the recommendation."""
     break_even_oe: float | None

@@ -5,10 +5,10 @@ from dynamo_core.event.outcomes import HitMiss, MissDistance, Regression, TimeTo
 
 from .hit_miss import HitMissKnowledge
 from .normal import NormalKnowledge
-from .protocol import Array, Futures, Knowledge, Margins
+from .protocol import Array, BetaBelief, Futures, GammaBelief, Knowledge, Margins
 from .rate import RateKnowledge, RateModel
 
-__all__ = ["Array", "Futures", "Knowledge", "Margins", "prior_knowledge"]
+__all__ = ["Array", "BetaBelief", "Futures", "GammaBelief", "Knowledge", "Margins", "prior_knowledge"]
 
 
 def prior_knowledge(event: Event) -> Knowledge:

@@ -5,7 +5,7 @@ Arrays over cases have the cases on their first axis.
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self, TypeAlias, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -97,3 +97,25 @@ class Knowledge(Protocol):
 
     def futures(self, count: int) -> Futures:
         """This knowledge, `count` times over."""
+
+
+@runtime_checkable
+class BetaBelief(Protocol):
+    """Knowledge that every case's OE is one chance of a hit, p ~ Beta(a, b)."""
+
+    @property
+    def a(self) -> float: ...
+
+    @property
+    def b(self) -> float: ...
+
+
+@runtime_checkable
+class GammaBelief(Protocol):
+    """Knowledge that each trial's exposure is exponential, with one rate λ ~ Gamma(shape, rate)."""
+
+    @property
+    def shape(self) -> float: ...
+
+    @property
+    def rate(self) -> float: ...

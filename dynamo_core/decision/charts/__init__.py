@@ -2,12 +2,13 @@
 
 Hit/miss: `chart` calls `sweep`, which solves `window`s of the lattice where `screening` says it must; `beta` gives the
 terminal beliefs, and `rule` holds the answer. Rates: `rate` recurses over `rate_grid`; `gamma` gives the beliefs, and
-`boundary` holds the answer.
+`boundary` holds the answer. `events` picks the solver for an event as it stands.
 """
 
 from .beta import intrinsic_belief, terminal_belief, utility_curves
 from .boundary import Boundary, Envelope, Regions
 from .chart import MAX_DEPTH, Chart, Worth, solve
+from .events import chart_for, has_chart, steps_of
 from .gamma import intrinsic_rate_belief, rate_belief
 from .rate import MAX_CENSORED_HORIZON, MAX_RATE_HORIZON, RateChart, solve_rate
 from .rule import Rule, Run, Stopping
@@ -28,11 +29,14 @@ __all__ = [
     "Steps",
     "Stopping",
     "Worth",
+    "chart_for",
+    "has_chart",
     "intrinsic_belief",
     "intrinsic_rate_belief",
     "rate_belief",
     "solve",
     "solve_rate",
+    "steps_of",
     "terminal_belief",
     "utility_curves",
 ]
