@@ -35,9 +35,12 @@ __all__ = [
     "in_case",
     "model_columns",
     "no_trials",
+    "weights_of",
 ]
 
 Trials: TypeAlias = pd.DataFrame
+
+WEIGHT = ":weight"
 
 
 def censoring_column(outcome: str) -> str:
@@ -48,6 +51,11 @@ def censoring(trials: Trials, outcome: str) -> Any:
     """Each trial's +1, -1 or 0 for an outcome. With no such column, every value is exact."""
     name = censoring_column(outcome)
     return trials[name].to_numpy(dtype=float) if name in trials else np.zeros(len(trials))
+
+
+def weights_of(trials: Trials) -> Any:
+    """The power to which each trial's likelihood is raised: under 1 for one that is discounted."""
+    return trials[WEIGHT].to_numpy(dtype=float) if WEIGHT in trials else np.ones(len(trials))
 
 
 def model_columns(event: Event) -> list[str]:
