@@ -5,11 +5,11 @@ from dash import Dash
 from dynamo_core.service.demo import Demo
 from dynamo_core.service.workspace import Workspace
 
-from . import design, events, live, plan, rehearse, trials, upload, what_if, why
+from . import chart, design, events, explorer, live, plan, rehearse, trials, upload, what_if, why
 from .widgets.shell import Page, install_shell
 
-EVENT_PAGES: tuple[Page, ...] = (live, why, what_if, upload, trials, plan, design, rehearse)
+EVENT_PAGES: tuple[Page, ...] = (live, chart, why, what_if, upload, trials, plan, design, rehearse)
 
 
 def install(app: Dash, workspace: Workspace, demo: Demo | None) -> None:
-    install_shell(app, workspace, demo, events, EVENT_PAGES)
+    install_shell(app, workspace, demo, events, explorer, EVENT_PAGES)

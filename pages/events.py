@@ -124,7 +124,8 @@ def _files(workspace: Workspace, held: Staged) -> tuple[Upload, list[Upload]]:
 def _summary(event: Event) -> str:
     parts = [counted(len(event.requirements), "case"), counted(len(event.factors), "factor")]
     plans = [f"the plan “{name}” of {counted(len(rows), 'trial')}" for name, rows in event.plan_rows.items()]
-    return f"{event.name}: {', '.join([*parts, *(plans or ['no plan'])])}."
+    unplanned = "trial by trial" if event.trial_by_trial else "no plan"
+    return f"{event.name}: {', '.join([*parts, *(plans or [unplanned])])}."
 
 
 def _free_id(workspace: Workspace, name: str) -> str:
@@ -143,9 +144,9 @@ def _event_card(workspace: Workspace, event_id: str, theme: Theme) -> Children:
             colour = theme.colour_of(now.event, assessment.recommendation)
         else:
             headline = f"If you stop now: {assessment.recommendation}"
-        body = html.Div(
-            [html.Strong(headline), html.P(f"OE {percent(assessment.oe.mean)} · {words.cases_met(assessment)}")]
-        )
+        reading = words.reading(now.event, assessment) if words.stated_reading(now.event) else None
+        result = reading.estimate if reading else f"OE {percent(assessment.oe.mean)}"
+        body = html.Div([html.Strong(headline), html.P(f"{result} · {words.cases_met(assessment)}")])
     marking = html.Div(now.event.marking, className="marking") if now.event.marking else None
     parts = [marking, html.H2(now.event.name), body, html.P(words.as_of(now.trials), className="muted")]
     return dcc.Link(parts, href=event_link(event_id), className="card event", style={"--verdict": colour})

@@ -24,9 +24,17 @@ from .widgets.verdict import verdict, waiting
 PATH, TITLE = "", "Live"
 CHARTS = ("gauge", "hinton", "utilities", "oe-history", "utility-history")
 PREDICTIONS = 8192
+GAUGE_TITLES = {
+    None: "Operational effectiveness",
+    "mtbf": "Mean time between failures",
+    "cep": "Circular error probable",
+}
+ONE, SEVERAL = ("The requirement", "Click the square for its trials"), ("Each case", "Click a square for its trials")
 
 
 def layout(visit: Visit) -> Children:
+    event = visit.snapshot.event
+    stated = words.stated_reading(event)
     case = html.Div(
         [
             html.Div([html.H1(id="case-name"), button("Close", "case-close", "close")], className="card-head"),
@@ -40,10 +48,10 @@ def layout(visit: Visit) -> Children:
     return html.Div(
         [
             html.Div(id="verdict", **attributes(aria_live="polite")),
-            chart_card("gauge", "Operational effectiveness"),
-            chart_card("hinton", "Each case", "Click a square for its trials"),
+            chart_card("gauge", GAUGE_TITLES[stated.stated_as if stated else None]),
+            chart_card("hinton", *(SEVERAL if event.requirements[1:] else ONE)),
             chart_card("utilities", "What each choice is worth"),
-            chart_card("oe-history", "OE, day by day"),
+            chart_card("oe-history", "OE, day by day", words.oe_meaning(event)),
             chart_card("utility-history", "Worth of each choice, day by day"),
             html.Div(case, id="case-overlay", className="overlay", hidden=True),
         ],
@@ -120,13 +128,16 @@ def _facts(event: Event, index: int, briefing: Briefing, predicted: Any) -> Chil
     assert briefing.status
     case = event.requirements[index]
     result, (low, high) = briefing.status.cases[case.name], np.quantile(predicted, [0.1, 0.9])
-    oe = result.oe
+    oe, reading = result.oe, words.reading_sentence(event, briefing.status)
+    spread = f"Four trials in five should fall between {number(low)} and {number(high)}."
+    if case.threshold is None:
+        spread = f"The next trial is {percent(oe.mean)} likely to hit."
     return [
         html.P(
             f"It needs {words.requirement(event, case)}. After {counted(result.trials, 'trial')} of its own, its OE is "
             f"{percent(oe.mean, 1)} (80% sure: {percent(oe.low)} to {percent(oe.high)}), and it is "
-            f"{percent(result.probability_met)} likely to be met. Four trials in five should fall between "
-            f"{number(low)} and {number(high)}."
+            f"{percent(result.probability_met)} likely to be met. {spread}"
         ),
+        html.P(" ".join(filter(None, [reading, words.oe_meaning(event) and f"{words.oe_meaning(event)}."]))),
         *(notice(f"Partly extrapolated: {gap}.", "warning") for gap in result.untested),
     ]

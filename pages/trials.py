@@ -8,7 +8,7 @@ from dash import ClientsideFunction, Dash, Input, Output, dcc, html, no_update
 
 from dynamo_core.event import DAY, days_of
 from dynamo_core.figures.words import as_of
-from dynamo_core.intake import trials_csv
+from dynamo_core.intake import as_written, trials_csv
 from dynamo_core.service.ledger import Snapshot, StaleError
 from dynamo_core.service.workspace import Workspace
 
@@ -81,7 +81,8 @@ def register(app: Dash, workspace: Workspace) -> None:
 
 
 def _grid(now: Snapshot) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-    columns = {name: column for name, column in now.trials.items() if now.trials.empty or column.notna().any()}
+    written = as_written(now.event, now.trials)
+    columns = {name: column for name, column in written.items() if written.empty or column.notna().any()}
     numeric = {name for name, column in columns.items() if column.dtype.kind == "f"}
     if not any(isinstance(day, date) for day in days_of(now.trials)):
         numeric.add(DAY)

@@ -10,8 +10,8 @@ from dynamo_core.errors import DynamoError
 from dynamo_core.event import Event, day_label
 from dynamo_core.figures import words
 from dynamo_core.figures.chart import Table
-from dynamo_core.figures.formats import cell, counted, percent
-from dynamo_core.intake import Answers, Reconciliation
+from dynamo_core.figures.formats import cell, counted, number, percent
+from dynamo_core.intake import Answers, Reconciliation, as_written
 from dynamo_core.service.imports import Preview, import_uploads, preview
 from dynamo_core.service.jobs import Job
 from dynamo_core.service.ledger import Batch
@@ -106,7 +106,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         found = previewed(event_id, seen)
         outcome = found.reconciliation if found.ready else None
         saves = bool(outcome and outcome.alters)
-        body = _preview(files[0]["name"], found, answers)
+        body = _preview(ledger.snapshot(event_id).event, files[0]["name"], found, answers)
         dayless = (
             found.reading.needs_day or "day" in answers or (bool(outcome) and found.reading.trials["day"].isna().any())
         )
@@ -188,7 +188,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         return rows or html.P("None yet. Each upload is kept, and can be withdrawn.", className="muted")
 
 
-def _preview(name: str, found: Preview, answers: Answers) -> list[Children]:
+def _preview(event: Event, name: str, found: Preview, answers: Answers) -> list[Children]:
     parts: list[Children] = [html.H3(name), *ask("upload", found.questions, answers)]
     if found.problems:
         count = sum(problem.count for problem in found.problems)
@@ -208,8 +208,8 @@ def _preview(name: str, found: Preview, answers: Answers) -> list[Children]:
             parts.append(table(Table(["Changed row", "Column", "Stored", "In the file"], changes)))
         if found.ready:
             parts += [
-                _rows("new row", found.reading.trials.loc[list(outcome.new)]),
-                _rows("trial to be removed", outcome.removed),
+                _rows("new row", as_written(event, found.reading.trials.loc[list(outcome.new)])),
+                _rows("trial to be removed", as_written(event, outcome.removed)),
             ]
     if found.notes:
         parts.append(problems_table(found.notes, "Worth a look"))
@@ -243,10 +243,11 @@ def _effect(event: Event, before: Assessment, after: Assessment) -> Children:
     old, new = (words.advice(event, assessment) for assessment in (before, after))
     flipped = before.recommendation != after.recommendation
     advice = f"{old.headline} → {new.headline}" if flipped else f"{new.headline}, as before"
+    label, move = "OE", f"{percent(before.oe.mean, 1)} → {percent(after.oe.mean, 1)}"
+    if words.stated_reading(event) and (was := words.reading(event, before)) and (now := words.reading(event, after)):
+        label, move = now.label, f"{number(was.median)} → {number(now.median)}"
     tiles = [
-        figure_tile(
-            f"{percent(before.oe.mean, 1)} → {percent(after.oe.mean, 1)}", "OE, once saved", words.cases_met(after)
-        ),
+        figure_tile(move, f"{label}, once saved", words.cases_met(after)),
         figure_tile(advice, f"{new.lead_in}, once saved", new.reason, "wide warning" if flipped else "wide"),
     ]
     return html.Div(tiles, className="tiles")

@@ -84,6 +84,34 @@ def rehearse(
     show_rehearsal(event, rehearsal.rehearse(Position.of(event, trials, seed=seed), plan), as_json=as_json)
 
 
+@commands.command()
+@answering()
+def chart(
+    event_file: EventFile,
+    trial_files: TrialFiles = None,
+    depth: Annotated[int, typer.Option(min=0, help="How many further trials to show.")] = 30,
+    plan: Annotated[str | None, typer.Option(help="Default: the most valuable.")] = None,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+    *,
+    answers: dict[str, str],
+) -> None:
+    """Print when to stop a hit/miss, miss-distance or reliability event, and what to decide."""
+    from dynamo_core.decision.charts import has_chart
+
+    from .charts import chart_csv, show_chart
+
+    event, trials = _read(event_file, trial_files, answers)
+    if not has_chart(event):
+        raise DynamoError(
+            "Only a hit/miss, miss-distance or time-to-failure event has a decision chart: this one has too many "
+            "unknowns to draw. `dynamo assess` says whether to continue, and `dynamo rehearse` how the test may go."
+        )
+    if as_csv:
+        sys.stdout.buffer.write(chart_csv(event, trials, plan, depth).encode())
+    else:
+        show_chart(event, trials, plan, depth)
+
+
 def _read(event_file: Path, trial_files: list[Path] | None, answers: dict[str, str]) -> tuple["Event", "Trials"]:
     from dynamo_core.intake import open_definition, read_definition, read_files
 

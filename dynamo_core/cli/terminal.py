@@ -29,14 +29,12 @@ def show_assessment(event: Event, trials: Trials, assessment: Assessment, *, as_
     show(
         event.marking or None,
         f"{event.name}. {words.as_of(trials)}.\n",
-        Text(
-            _printable(advice.headline if assessment.continue_priced else f"{advice.lead_in}: {advice.headline}"),
-            "bold",
-        ),
+        emphasised(advice.headline if assessment.continue_priced else f"{advice.lead_in}: {advice.headline}"),
         advice.reason,
         *advice.cautions,
         facts_table(facts(event, assessment)),
         utilities_table(event, assessment),
+        words.reading_sentence(event, assessment),
         f"OE {percent(oe.mean, 1)}; 80% sure it is {percent(oe.low)} to {percent(oe.high)}; {met}.",
         None if even is None else f"The money breaks even at an OE of {percent(even)}.",
         cases_table(event, assessment),
@@ -51,6 +49,10 @@ def show_rehearsal(event: Event, rehearsal: Rehearsal, *, as_json: bool) -> None
     headline, reason = summary(event, rehearsal)
     tables = facts_table(rehearsal_facts(event, rehearsal)), rules_table(event, rehearsal)
     show(event.marking or None, Text(headline, "bold"), reason, *tables, event.marking or None)
+
+
+def emphasised(text: str) -> Text:
+    return Text(_printable(text), "bold")
 
 
 def show(*parts: str | Text | Table | None, stderr: bool = False) -> None:

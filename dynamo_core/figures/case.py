@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from dynamo_core.event import DAY, TRIAL, Event, Trials, day_label, days_of, in_case
+from dynamo_core.event import DAY, TRIAL, Event, Requirement, Trials, censoring, day_label, days_of, in_case
 from dynamo_core.knowledge import Array
 
 from .chart import Chart, Table, Theme, plain, translucent
-from .formats import capitalised, cell, number
+from .formats import capitalised, cell, number, percent, stated_percent
 
 MOST_TRIALS = 2000
 
@@ -17,14 +17,15 @@ def case_detail(event: Event, index: int, trials: Trials, predicted: Array, them
     case = event.requirements[index]
     name = event.outcome_of(case)
     days, trials = days_of(trials), trials[in_case(event, index, trials)].tail(MOST_TRIALS)
-    values = trials[name].to_numpy()
-    within = values <= case.threshold if case.at_least is None else values >= case.threshold
+    values, cut = trials[name].to_numpy(dtype=float), censoring(trials, name) > 0
     place = {day: position for position, day in enumerate(days)}
     # A golden-ratio jitter keeps equal values of one day apart.
     x = np.array([place.get(day, 0) for day in trials[DAY]]) + (np.arange(len(values)) * 0.618 % 1 - 0.5) * 0.4
 
     header = [TRIAL, DAY, *event.factors, name]
     rows = [[cell(value) for value in row] for row in trials[header].itertuples(index=False)]
+    for row, value, running in zip(rows, values, cut, strict=True):
+        row[-1] = ("hit" if value else "miss") if case.threshold is None else ">" * int(running) + row[-1]
     hovers = np.array(["<br>".join(plain(f"{h}: {c}") for h, c in zip(header, row, strict=True) if c) for row in rows])
     points = [
         {
@@ -36,34 +37,53 @@ def case_detail(event: Event, index: int, trials: Trials, predicted: Array, them
             "hovertemplate": "%{text}<extra></extra>",
             "marker": {"color": colour, "symbol": symbol, "size": theme.px(9), "opacity": 0.85},
         }
-        for chosen, label, colour, symbol in (
-            (within, "Meets the threshold", theme.good, "circle"),
-            (~within, "Misses it", theme.bad, "x"),
-        )
+        for chosen, label, colour, symbol in _kinds(case, values, cut, theme)
     ]
     last = max(len(days), 1)
-    threshold = {
-        "x": [-0.6, last + 0.6],
-        "y": [case.threshold] * 2,
-        "mode": "lines",
-        "hoverinfo": "skip",
-        "name": f"Threshold {number(case.threshold, 6)}",
-        "line": {"color": theme.ink, "width": 1.5, "dash": "dash"},
-    }
     labels = [capitalised(day_label(day)) for day in days] or ["So far"]
     ticks = list(range(last + 1))[:: -(last // 12 + 1)]
-    layout = theme.layout(
-        xaxis=theme.axis(
-            tickvals=ticks,
-            ticktext=[[*labels, "Next trial"][t] for t in ticks],
-            range=[-0.6, last + 0.6],
-            showgrid=False,
-        ),
-        yaxis=theme.axis(name, type="log" if event.outcomes[name].positive else "linear", minorloglabels="complete"),
-        showlegend=True,
-        hovermode="closest",
+    x_axis = theme.axis(
+        tickvals=ticks, ticktext=[[*labels, "Next trial"][t] for t in ticks], range=[-0.6, last + 0.6], showgrid=False
     )
-    return Chart({"data": [*points, _spread(predicted, last, theme), threshold], "layout": layout}, Table(header, rows))
+    if case.threshold is None:
+        y_axis = theme.axis(tickvals=[0, 0.5, 1], ticktext=["Miss", "50%", "Hit"], range=[-0.1, 1.1])
+        level = _level(case.probability, f"Required {stated_percent(case.probability)}", last, theme)
+        expected = _chance(float(predicted.mean()), last, theme)
+    else:
+        outcome = event.outcomes[name]
+        logarithmic = outcome.positive or (outcome.timed and bool((values > 0).all()))
+        y_axis = theme.axis(name, type="log" if logarithmic else "linear", minorloglabels="complete")
+        what = f"Required {outcome.reading_label}" if case.stated_as else "Threshold"
+        level = _level(case.threshold, f"{what} {number(case.threshold, 6)}", last, theme)
+        expected = _spread(predicted, last, theme)
+    layout = theme.layout(xaxis=x_axis, yaxis=y_axis, showlegend=True, hovermode="closest")
+    return Chart({"data": [*points, expected, level], "layout": layout}, Table(header, rows))
+
+
+def _kinds(case: Requirement, values: Array, cut: Array, theme: Theme) -> list[tuple[Array, str, str, str]]:
+    """Which trials wear which mark. A run that was stopped short of the threshold neither meets nor misses it."""
+    if case.threshold is None:
+        return [(values == 1, "Hit", theme.good, "circle"), (values == 0, "Miss", theme.bad, "x")]
+    stopped = [(cut, "Stopped with no failure", theme.good, "triangle-up-open")] if cut.any() else []
+    if case.stated_as == "mtbf":
+        return [(~cut, "Failed", theme.bad, "x"), *stopped]
+    within = values <= case.threshold if case.at_least is None else values >= case.threshold
+    return [
+        (within & ~cut, "Meets the threshold", theme.good, "circle"),
+        (~within & ~cut, "Misses it", theme.bad, "x"),
+        *stopped,
+    ]
+
+
+def _level(value: float, name: str, last: int, theme: Theme) -> dict[str, Any]:
+    line = {"color": theme.ink, "width": 1.5, "dash": "dash"}
+    return {"x": [-0.6, last + 0.6], "y": [value] * 2, "mode": "lines", "hoverinfo": "skip", "name": name, "line": line}
+
+
+def _chance(chance: float, x: int, theme: Theme) -> dict[str, Any]:
+    marker = {"color": translucent(theme.going, 0.2), "line": {"color": theme.going, "width": 1.5}}
+    name = f"Chance of a hit: {percent(chance)}"
+    return {"type": "bar", "x": [x], "y": [chance], "width": 0.4, "name": name, "marker": marker, "hoverinfo": "skip"}
 
 
 def _spread(predicted: Array, x: int, theme: Theme) -> dict[str, Any]:

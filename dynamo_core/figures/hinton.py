@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from dynamo_core.event import Event, Requirement
 
 from .chart import HIDDEN_AXIS, Chart, Table, Theme, plain, shortened
 from .formats import counted, number, percent, stated_percent
-from .words import requirement
+from .words import reading, requirement
 
 PITCH = 1.3  # of columns, in rows: the room beside a square is for its badge
 HALF_AREA_WIDTH = 0.17  # the width of the 80% interval at which a square fills half its cell
@@ -74,6 +75,8 @@ def badges_of(result: CaseResult) -> list[tuple[str, str]]:
 
 
 def hinton(event: Event, status: Status, theme: Theme) -> Chart:
+    if len(event.requirements) == 1:
+        return Chart(_lone_square(event, status, theme), cases_table(event, status))
     grid = grid_of(event)
     columns, rows = grid.size
     extent = max(rows, columns * 0.9, 2)  # in cells; text shrinks as it grows
@@ -100,19 +103,6 @@ def hinton(event: Event, status: Status, theme: Theme) -> Chart:
     notes += _axis_labels(grid, extent, theme)
     legend_x = (columns - 0.5) * PITCH + 0.12 * extent / 3
     legend_shapes, legend_notes, legend_bottom = _legend(event, legend_x, extent / 3, wordy, theme)
-    cells = {
-        "type": "heatmap",
-        "x0": 0,
-        "dx": PITCH,
-        "y0": 0,
-        "dy": pitch,
-        "z": [[None if hover is None else 0 for hover in line] for line in hovers],
-        "text": hovers,
-        "hovertemplate": "%{text}<extra></extra>",
-        "hoverongaps": False,
-        "showscale": False,
-        "opacity": 0,
-    }
     left = -PITCH / 2 - (min(max(map(len, grid.rows)), 16) * 0.075 + 0.3 if any(grid.rows) else 0) * extent / 3
     layout = theme.layout(
         xaxis={**HIDDEN_AXIS, "range": [left, legend_x + max(1.35 * extent / 3, 1.0)]},
@@ -120,7 +110,7 @@ def hinton(event: Event, status: Status, theme: Theme) -> Chart:
         shapes=shapes + legend_shapes,
         annotations=notes + legend_notes,
     )
-    return Chart({"data": [cells], "layout": layout}, cases_table(event, status))
+    return Chart({"data": [_cells(hovers, pitch)], "layout": layout}, cases_table(event, status))
 
 
 def case_at(event: Event, x: float, y: float) -> int | None:
@@ -144,6 +134,52 @@ def cases_table(event: Event, status: Status) -> Table:
         for case, result in zip(event.requirements, status.cases.values(), strict=True)
     ]
     return Table(["Case", "OE", "80% interval", "Required", "Chance met", "Trials", "Notes"], rows)
+
+
+def _lone_square(event: Event, status: Status, theme: Theme) -> dict[str, Any]:
+    """One case fills the card, and the key to area is drawn about the square itself."""
+    (case,), (result,) = event.requirements, status.cases.values()
+    fill, ink = _colours(_standing(case, result))
+    found = reading(event, status) if case.stated_as else None
+    label = found.estimate if found else percent(result.oe.mean, int(case.probability > 0.95))
+    shapes = [_box(0, 0, *[side_of(result.oe.high - result.oe.low) * 0.97] * 2, fillcolor=fill)]
+    notes = [
+        theme.note(0, 0, label.replace(" ", "<br>"), font=theme.font(24 if found else 34, ink, 700)),
+        theme.note(-0.46, -0.54, shortened(f"Needs {requirement(event, case)}", 76), xanchor="left"),
+        theme.note(0.6, 0.16, "<b>Area</b>: certainty. The outlines<br>are OE known to ±20, ±8<br>and ±2 points.", 11),
+    ]
+    notes[1] |= {"font": theme.font(14, weight=600)}
+    notes[2] |= {"xanchor": "left", "yanchor": "top", "align": "left"}
+    for points in (2, 8, 20):
+        side = side_of(points / 50) * 0.97
+        shapes.append(_box(0, 0, side, side, line={"color": theme.muted, "width": 1, "dash": "dot"}))
+    if badges := badges_of(result):
+        notes.append(_badge(0, -0.04, badges, True, theme))
+    key_shapes, key_notes = _colour_key(event, 0.6, -0.36, 0.42, theme)
+    layout = theme.layout(
+        xaxis={**HIDDEN_AXIS, "range": [-0.55, 1.3]},
+        yaxis={**HIDDEN_AXIS, "range": [0.49, -0.61], "scaleanchor": "x"},
+        shapes=shapes + key_shapes,
+        annotations=notes + key_notes,
+    )
+    return {"data": [_cells([[_hover(event, case, result)]], 1.0)], "layout": layout}
+
+
+def _cells(hovers: list[list[str | None]], pitch: float) -> dict[str, Any]:
+    """Unseen, under the squares, to be hovered over and clicked."""
+    return {
+        "type": "heatmap",
+        "x0": 0,
+        "dx": PITCH,
+        "y0": 0,
+        "dy": pitch,
+        "z": [[None if hover is None else 0 for hover in line] for line in hovers],
+        "text": hovers,
+        "hovertemplate": "%{text}<extra></extra>",
+        "hoverongaps": False,
+        "showscale": False,
+        "opacity": 0,
+    }
 
 
 def _setting(value: str | float | None) -> str:
@@ -203,13 +239,9 @@ def _axis_labels(grid: Grid, extent: float, theme: Theme) -> list[dict[str, Any]
     return [note for note in notes if note["text"]]
 
 
-def _legend(event: Event, x: float, unit: float, wordy: bool, theme: Theme) -> tuple[list[Any], list[Any], float]:
-    """Keys to colour and to area, whose squares are on the diagram's own scale. `unit` is a third of its height."""
-
-    def text(at_x: float, at_y: float, words: str, size: float = 11, **settings: Any) -> dict[str, Any]:
-        return theme.note(at_x, at_y, words, size, xanchor="left", align="left", **settings)
-
-    top, height, bands = -0.5 + 0.05 * unit, 1.05 * unit, 11
+def _colour_key(event: Event, x: float, top: float, unit: float, theme: Theme) -> tuple[list[Any], list[Any]]:
+    text = partial(theme.note, size=11, xanchor="left", align="left")
+    height, bands = 1.05 * unit, 11
     shapes = [
         _box(x + 0.13 * unit, top + height * (band + 0.5) / bands, 0.18 * unit, height / bands * 1.05, fillcolor=fill)
         for band in range(bands)
@@ -219,15 +251,24 @@ def _legend(event: Event, x: float, unit: float, wordy: bool, theme: Theme) -> t
     high, low = (stated_percent(level + side * _reach(level)) for side in (1, -1))
     labels = (
         ("well above", "as required", "well below")
-        if others
+        if others or event.requirements[0].stated_as
         else (high, f"{stated_percent(level)} required", f"≤{low}")
     )
     notes = [text(x, top - 0.16 * unit, "<b>Colour</b>: mean OE")]
     notes += [
         text(x + 0.25 * unit, top + height * at, label) for at, label in zip((0.05, 0.5, 0.95), labels, strict=True)
     ]
+    return shapes, notes
 
-    top += height + 0.42 * unit
+
+def _legend(event: Event, x: float, unit: float, wordy: bool, theme: Theme) -> tuple[list[Any], list[Any], float]:
+    """Keys to colour and to area, whose squares are on the diagram's own scale. `unit` is a third of its height."""
+
+    def text(at_x: float, at_y: float, words: str, size: float = 11, **settings: Any) -> dict[str, Any]:
+        return theme.note(at_x, at_y, words, size, xanchor="left", align="left", **settings)
+
+    shapes, notes = _colour_key(event, x, -0.5 + 0.05 * unit, unit, theme)
+    top = -0.5 + 1.52 * unit
     notes.append(text(x, top - 0.16 * unit, "<b>Area</b>: certainty"))
     for points in (2, 8, 20):
         side = side_of(points / 50) * 0.97

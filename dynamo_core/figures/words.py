@@ -1,5 +1,6 @@
 """An assessment in plain words, the same on a screen, in a terminal and in a report."""
 
+import math
 from dataclasses import dataclass
 
 from dynamo_core.decision import Assessment, Evening, Status
@@ -8,6 +9,7 @@ from dynamo_core.event import CONTINUE, Event, Requirement, Trials, day_label, d
 from .formats import capitalised, counted, listed, money, number, percent, stated_percent
 
 FAR_FROM_REQUIRED = 0.05
+NOTICEABLE = 3e-4  # of the stake: a simulated utility is no more precise
 _GERUNDS = {"accept": "accepting", "reject": "rejecting", "rework": "reworking", CONTINUE: "going on"}
 
 
@@ -19,9 +21,26 @@ class Advice:
     cautions: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class Reading:
+    label: str
+    median: float
+    low: float
+    high: float
+
+    @property
+    def estimate(self) -> str:
+        return f"{self.label} {_bounded(self.median)}"
+
+    @property
+    def interval(self) -> str:
+        return f"{_bounded(self.low)} to {_bounded(self.high)}"
+
+
 def advice(event: Event, assessment: Assessment) -> Advice:
     choice, margin = assessment.recommendation, money(assessment.margin.value, event.currency)
-    cautions = tuple(filter(None, [_close_call(event, assessment), _failing(assessment), _far_off(event, assessment)]))
+    doubts = [_close_call(event, assessment), _failing(assessment), _far_off(event, assessment)]
+    cautions = tuple(filter(None, [*doubts, _alethophobia(event, assessment)]))
     if choice == CONTINUE:
         plan = assessment.plans[assessment.best_plan or ""]
         under = f" with the next day of “{plan.next_day_plan}”" if len(assessment.plans) > 1 else ""
@@ -59,6 +78,8 @@ def difference(event: Event, before: Assessment, now: Assessment) -> str:
     best = max(now.decisions, key=lambda name: abs(now.decisions[name] - before.decisions[name]))
     points = round(100 * (now.oe.mean - before.oe.mean), 1)
     oe = f"OE {'up' if points > 0 else 'down'} {counted(abs(points), 'point')}" if points else "OE unchanged"
+    if stated_reading(event) and (old := reading(event, before)) and (new := reading(event, now)):
+        oe = f"{old.estimate} → {_bounded(new.median)}"
     worth = money(now.decisions[best] - before.decisions[best], event.currency, signed=True)
     same = before.recommendation == now.recommendation
     return f"{oe}, {best} {worth}, {'same advice' if same else f'advice changed from {before.recommendation}'}"
@@ -72,8 +93,43 @@ def cases_met(status: Status) -> str:
 
 
 def requirement(event: Event, case: Requirement) -> str:
-    bound = f"{'at most' if case.at_least is None else 'at least'} {number(case.threshold, 6)}"
-    return f"{event.outcome_of(case)} {bound} in {stated_percent(case.probability)} of trials"
+    name, share = event.outcome_of(case), f"in {stated_percent(case.probability)} of trials"
+    if case.threshold is None:
+        return f"a hit {share}"
+    outcome, side = event.outcomes[name], "at most" if case.at_least is None else "at least"
+    if case.stated_as:
+        return f"{outcome.reading_label} {side} {number(case.threshold, 6)} ({name})"
+    level = outcome.reading(case, case.probability)
+    same = f" ({outcome.reading_label} {side} {number(level)})" if level else ""
+    return f"{name} {side} {number(case.threshold, 6)} {share}{same}"
+
+
+def reading(event: Event, status: Status) -> Reading | None:
+    """The result as an MTBF or a CEP, for the outcomes that have one."""
+    name, outcome = next(iter(event.outcomes.items()))
+    if outcome.reading_label is None:
+        return None
+    found = status.outcomes[name][outcome.reading_label.lower()]
+    values = [math.inf if found[key] is None else found[key] for key in ("median", "low", "high")]
+    return Reading(outcome.reading_label, *values)
+
+
+def reading_sentence(event: Event, status: Status) -> str | None:
+    found = reading(event, status)
+    return f"{found.estimate} ({next(iter(event.outcomes))}); 80% sure it is {found.interval}." if found else None
+
+
+def stated_reading(event: Event) -> Requirement | None:
+    """The event's one requirement, if it was stated as an MTBF or a CEP: results then lead with that, not with OE."""
+    case, *others = event.requirements
+    return case if case.stated_as and not others else None
+
+
+def oe_meaning(event: Event) -> str:
+    """What OE is, where the event never spoke of a share of trials."""
+    if (case := stated_reading(event)) is None or case.threshold is None:
+        return ""
+    return f"OE is the share of {'shots within' if case.at_least is None else 'runs that outlast'} {number(case.threshold, 6)}"
 
 
 def required_oe(event: Event) -> float:
@@ -107,6 +163,21 @@ def _far_off(event: Event, assessment: Assessment) -> str:
         f"The money breaks even at an OE of {percent(even)}, far from the required {stated_percent(required)}: "
         f"the {event.utility.shape} utility ignores the requirement."
     )
+
+
+def _alethophobia(event: Event, assessment: Assessment) -> str:
+    costs = assessment.cost_of_imprecision
+    worst = min(costs, key=lambda name: costs[name], default=None)
+    if worst is None or event.utility.construction == "intrinsic" or costs[worst] >= -NOTICEABLE * event.stake:
+        return ""
+    return (
+        f"This utility punishes learning (alethophobia): it rates {doing(worst)} {money(-costs[worst], event.currency)} "
+        "above what the truth would justify on average. The intrinsic construction does not."
+    )
+
+
+def _bounded(value: float) -> str:
+    return number(value) if math.isfinite(value) else "∞"
 
 
 def _why_unpriced(event: Event, assessment: Assessment) -> str:

@@ -19,6 +19,7 @@ from dynamo_core.service.workspace import Workspace
 
 from .basics import Children, attributes, button, clicked, empty_state
 
+GENERAL = {"/": "Events", "/explorer": "Chart explorer"}
 EVENT_ID = State("event-id", "data")
 PULSE, REVISION, THEME = Input("pulse", "data"), Input("revision", "data"), Input("theme", "data")
 
@@ -37,7 +38,7 @@ class Home(Protocol):
 
 
 class Page(Protocol):
-    """A page of one event, at /events/ID/`PATH`."""
+    """A page of one event, at /events/ID/`PATH`. One that is not for every event also has `suits(event)`."""
 
     PATH: str
     TITLE: str
@@ -54,7 +55,9 @@ def theme_of(data: dict[str, Any] | None) -> Theme:
     return Theme(bool(data["dark"]), float(data["scale"])) if data else Theme()
 
 
-def install_shell(app: Dash, workspace: Workspace, demo: Demo | None, home: Home, pages: Sequence[Page]) -> None:
+def install_shell(
+    app: Dash, workspace: Workspace, demo: Demo | None, home: Home, explorer: Home, pages: Sequence[Page]
+) -> None:
     app.layout = html.Div(
         [
             dcc.Location(id="url", refresh=False),
@@ -77,7 +80,9 @@ def install_shell(app: Dash, workspace: Workspace, demo: Demo | None, home: Home
     def route(path: str | None) -> Children:
         steps = (path or "").strip("/").split("/")
         if steps in ([""], ["events"]):
-            return _frame("Events", home.layout())
+            return _frame("Events", home.layout(), tabs=_tabs(GENERAL, "/"))
+        if steps == ["explorer"]:
+            return _frame("Chart explorer", explorer.layout(), tabs=_tabs(GENERAL, "/explorer"))
         page = next(
             (page for page in pages if steps[0] == "events" and steps[1:] and "/".join(steps[2:]) == page.PATH), None
         )
@@ -85,19 +90,30 @@ def install_shell(app: Dash, workspace: Workspace, demo: Demo | None, home: Home
             if page is None:
                 raise DynamoError("There is no page at this address.")
             visit = Visit(workspace.ledger.snapshot(steps[1]))
+            if not _suits(page, visit):
+                raise DynamoError(f"This kind of event has no {page.TITLE.lower()}.")
         except DynamoError as error:
             return _frame("Not found", empty_state("Not found", str(error), dcc.Link("See all events", href="/")))
-        tabs = [
-            dcc.Link(p.TITLE, href=visit.link(p.PATH), className="page-link current" if p is page else "page-link")
-            for p in pages
-        ]
+        tabs = _tabs({visit.link(p.PATH): p.TITLE for p in pages if _suits(p, visit)}, visit.link(page.PATH))
         return _frame(page.TITLE, page.layout(visit), visit.snapshot, tabs, playable=demo is not None)
 
     home.register(app, workspace)
+    explorer.register(app, workspace)
     for page in pages:
         page.register(app, workspace)
     if demo:
         _register_demo(app, workspace, demo)
+
+
+def _suits(page: Page, visit: Visit) -> bool:
+    return not hasattr(page, "suits") or bool(page.suits(visit.snapshot.event))
+
+
+def _tabs(titles: dict[str, str], current: str) -> list[Children]:
+    return [
+        dcc.Link(title, href=link, className="page-link current" if link == current else "page-link")
+        for link, title in titles.items()
+    ]
 
 
 def _frame(

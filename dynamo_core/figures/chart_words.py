@@ -1,0 +1,134 @@
+"""What a decision chart says, in plain words."""
+
+import numpy as np
+
+from dynamo_core.decision.charts import Run
+from dynamo_core.decision.scoring_loss import ScoringLoss
+from dynamo_core.event import CONTINUE, Event
+
+from .chart import Table
+from .explanation import Fact
+from .formats import capitalised, counted, money, number, percent
+from .frontier import bands_of
+from .standing import Frontier, Lattice, Standing, intrinsic_twin
+from .words import doing
+
+ALETHOPHOBIA = (
+    "This utility punishes learning (alethophobia): in places a decision is worth more than the truth would justify, "
+    "so a tester gains by not looking."
+)
+
+
+def headline(standing: Standing) -> str:
+    return "Continue testing" if standing.choice == CONTINUE else f"Stop testing: {standing.choice}"
+
+
+def outlook(standing: Standing) -> str:
+    """What would end the test, or why it has ended."""
+    event, gain = standing.event, standing.gain
+    if gain is None:
+        return f"No {event.step_name} is left to run, and {doing(standing.choice)} is worth most."
+    if standing.choice != CONTINUE:
+        loss = f": going on would lose {money(-gain, event.currency)}" if gain < 0 else ""
+        return f"Another {event.step_name} would not repay its cost{loss}."
+    if isinstance(standing, Frontier):
+        return _timed_outlook(standing) if standing.chart.valuation.outcome.timed else _distance_outlook(standing)
+    hits, misses = standing.chart.rule.runs(standing.step, int(standing.chart.hits[standing.here]))
+    return f"{_run(hits, 'more hit', 'more hits')}; {_run(misses, 'miss', 'misses')}."
+
+
+def position(standing: Standing) -> str:
+    (first, second), name = standing.path[:, -1].tolist(), next(iter(standing.event.outcomes))
+    if isinstance(standing, Lattice):
+        return f"{first:,} {'hit' if first == 1 else 'hits'} and {second:,} {'miss' if second == 1 else 'misses'}"
+    if standing.chart.valuation.outcome.timed:
+        return f"{counted(first, 'failure')} in a running time of {number(second, 4)} ({name})"
+    return f"Estimated CEP {number(float(standing.chart.boundary.reading(0, 0)))} ({name})"
+
+
+def next_cost(standing: Standing) -> str:
+    event = standing.event
+    cost = money(standing.next_cost, event.currency)
+    return "" if standing.gain is None else f"The next {event.step_name} costs {cost}"
+
+
+def how_to_read(standing: Standing) -> str:
+    event = standing.event
+    after = f"After each {event.step_name}"
+    if isinstance(standing, Lattice):
+        return f"Each hit moves one square right, and each miss one up. {after}, do what the square says."
+    ((_, outcome),) = event.outcomes.items()
+    ending = "Inside the band, near its edge or the last run allowed, ask Dynamo. " if event.limits.run_length else ""
+    prior, reading = standing.chart.valuation.outcome.prior, outcome.reading_label
+    total, count = ("running time", "failures") if outcome.timed else ("sum of squared distances", "shots")
+    ratio = f"({number(prior.rate, 6)} + {total}) / ({number(prior.shape, 6)} + {count})"
+    formula = ratio if outcome.timed else f"√(0.693 × {ratio})"
+    return f"{after}, stop if the path has left the Continue band. {ending}Estimated {reading} = {formula}."
+
+
+def split_table(standing: Standing) -> Table:
+    """Today's utilities, as their intrinsic part less their cost of imprecision."""
+    rows = [
+        [capitalised(name), *(money(part, standing.event.currency) for part in (utility + cost, cost, utility))]
+        for name in standing.event.decisions
+        for utility, cost in [standing.split[name]]
+    ]
+    return Table(["Today", "Intrinsic", "− Imprecision", "= Utility"], rows)
+
+
+def intrinsic_lines(event: Event) -> tuple[str, str]:
+    """What to write in the event file for the intrinsic utility, and what to take out."""
+    dropped = [key for key in ("confidence", "uses") if getattr(event.utility, key) is not None]
+    lines = f'[utility]\nshape = "{intrinsic_twin(event).utility.shape}"\nconstruction = "intrinsic"'
+    return lines, "".join(f", and remove “{key}”" for key in dropped)
+
+
+def scoring_facts(event: Event, loss: ScoringLoss) -> list[Fact]:
+    at = f"at this event's {percent(loss.oe)} chance of a hit" + f" in “{loss.case}”" * (len(event.requirements) > 1)
+    found = [Fact(f"{number(loss.ratio)} hit/miss trials", "One distance tells as much as", at)]
+    if loss.extra_cost is not None and loss.extra_trials is not None:
+        detail = f"for {counted(round(loss.extra_trials, 1), 'more trial')}"
+        found.append(Fact(money(loss.extra_cost, event.currency), "Learning as much by hit/miss would add", detail))
+    if loss.value_lost is not None:
+        detail = "if the trials to come were scored hit/miss, stopping when best"
+        found.append(Fact(money(loss.value_lost, event.currency), "The event would lose", detail))
+    return found
+
+
+def _run(run: Run, one: str, several: str) -> str:
+    count = f"1 {one} means" if run.trials == 1 else f"{run.trials:,} {several} in a row mean"
+    return f"{count} {run.decision}"
+
+
+def _distance_outlook(frontier: Frontier) -> str:
+    bands = bands_of(frontier)
+    first = [band for band in bands if band.failures == bands[0].failures]
+    shots, reading = counted(first[0].failures, "more shot"), frontier.chart.boundary.reading
+    ends = [
+        f"{side} {number(float(reading(band.failures, edge)))} means {band.decision}"
+        for band, side, edge in ((first[0], "under", first[0].high), (first[-1], "over", first[-1].low))
+        if band.decision != CONTINUE and len(first) > 1
+    ]
+    return f"After {shots}, an estimated CEP {'; '.join(ends)}." if ends else _going_on(frontier)
+
+
+def _timed_outlook(frontier: Frontier) -> str:
+    """The soonest ends: with no failure, and with the fewest failures that stop the test however long they take."""
+    boundary, step_name = frontier.chart.boundary, frontier.event.step_name
+    regions, ends = boundary.regions, []
+    stops = (regions.decision != len(boundary.names) - 1) & (regions.step > 0)
+    if len(clean := np.flatnonzero(stops & (regions.failures == 0))):
+        steps, decision = int(regions.step[clean[0]]), boundary.names[regions.decision[clean[0]]]
+        ends.append(f"{counted(steps, f'more {step_name}')} with no failure mean{'s' * (steps == 1)} {decision}")
+    for count in np.unique(regions.failures[(regions.step == 1) & (regions.failures > 0)]).tolist():
+        row = (regions.step == 1) & (regions.failures == count)
+        if stops[row].all() and len(decisions := np.unique(regions.decision[row])) == 1:
+            verb = f"mean{'s' * (count == 1)} {boundary.names[decisions[0]]}"
+            ends.append(f"{counted(count, 'failure')} in the next {step_name} {verb}")
+            break
+    return f"{'; '.join(ends)}." if ends else _going_on(frontier)
+
+
+def _going_on(standing: Standing) -> str:
+    gain = money(standing.gain or 0, standing.event.currency)
+    return f"Going on is worth {gain} more than stopping. Stop when the path leaves the Continue band."
