@@ -15,6 +15,7 @@ from dynamo_core.figures.hinton import case_at, hinton
 from dynamo_core.figures.history import oe_history, utility_history
 from dynamo_core.figures.utilities import utilities
 from dynamo_core.knowledge import prior_knowledge
+from dynamo_core.service.plans import missed_trials
 from dynamo_core.service.workspace import Briefing, Workspace
 
 from .widgets.basics import BLANK, Children, attributes, button, chart_card, chart_outputs, drawn, notice, progress
@@ -25,7 +26,7 @@ PATH, TITLE = "", "Live"
 CHARTS = ("gauge", "hinton", "utilities", "oe-history", "utility-history")
 PREDICTIONS = 8192
 GAUGE_TITLES = {
-    None: "Operational effectiveness",
+    None: "Operational effectiveness (OE)",
     "mtbf": "Mean time between failures",
     "cep": "Circular error probable",
 }
@@ -119,6 +120,10 @@ def _verdict(briefing: Briefing, theme: Theme) -> Children:
         footer.append(dcc.Link("Upload the first day's trials", href=event_link(now.id, "upload")))
     if not assessment.continue_priced:
         footer.append(dcc.Link("Add a plan", href=event_link(now.id, "plan")))
+    if missed := missed_trials(
+        now, assessment.plans[assessment.best_plan].next_day_plan if assessment.best_plan else None
+    ):
+        footer.append(dcc.Link(f"{counted(missed, 'planned trial')} not run", href=event_link(now.id, "plan")))
     if briefing.step or briefing.error:
         footer.append(progress(briefing.step) if briefing.step else html.Span(briefing.error))
     return verdict(now.event, assessment, theme, *footer)

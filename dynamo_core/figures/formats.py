@@ -44,6 +44,8 @@ def counted(count: float, noun: str) -> str:
 
 
 def listed(names: list[str]) -> str:
+    if any("," in name for name in names):
+        return "; ".join(names)
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 

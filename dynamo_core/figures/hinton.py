@@ -35,6 +35,12 @@ class Grid:
         columns, rows = zip(*self.places, strict=True)
         return max(columns) + 1, max(rows) + 1
 
+    @property
+    def extent(self) -> float:
+        """How many cells must fit in the diagram's height, in a card wider than it is tall."""
+        columns, rows = self.size
+        return max(rows, columns * 0.9, 2)
+
 
 def grid_of(event: Event) -> Grid:
     """A grid of the factors that tell the cases apart or, where they make none, the cases in reading order."""
@@ -50,16 +56,17 @@ def grid_of(event: Event) -> Grid:
         distinct = sorted(set(keys), key=rank)
         return [distinct.index(key) for key in keys], [" · ".join(map(_setting, key)) for key in distinct]
 
-    if telling:
-        split = len(telling) // 2
+    grids = []
+    for split in range(len(telling)):
         (across, columns), (down, rows) = axis(telling[split:]), axis(telling[:split])
         places = list(zip(across, down, strict=True))
-        if (
-            len(set(places)) == len(places)
-            and len(columns) * len(rows) <= 3 * len(places)
-            and len(columns) <= 6 * len(rows)
-        ):
-            return Grid(places, columns, rows, (" · ".join(telling[split:]), " · ".join(telling[:split])))
+        if len(set(places)) == len(places) and len(columns) * len(rows) <= 3 * len(places):
+            sides = (" · ".join(telling[split:]), " · ".join(telling[:split]))
+            grids.append(Grid(places, columns, rows, sides))
+            grids.append(Grid([(row, column) for column, row in places], rows, columns, sides[::-1]))
+    # Take the grid that leaves the squares largest, unless reading order would make them much larger.
+    if grids and (best := min(grids, key=lambda grid: grid.extent)).extent <= max(2 * math.sqrt(len(conditions)), 5.5):
+        return best
     width = math.ceil(math.sqrt(len(conditions)))
     return Grid([(index % width, index // width) for index in range(len(conditions))], [], [])
 
@@ -79,7 +86,7 @@ def hinton(event: Event, status: Status, theme: Theme) -> Chart:
         return Chart(_lone_square(event, status, theme), cases_table(event, status))
     grid = grid_of(event)
     columns, rows = grid.size
-    extent = max(rows, columns * 0.9, 2)  # in cells; text shrinks as it grows
+    extent = grid.extent
     text_size, wordy = max(min(56 / extent, 20), 7), extent <= 4
     pitch = 1.0 if grid.columns else 1.2
     shapes, notes = [], []
@@ -208,9 +215,13 @@ def _box(x: float, y: float, width: float, height: float, **style: Any) -> dict[
 
 
 def _badge(x: float, y: float, badges: list[tuple[str, str]], wordy: bool, theme: Theme) -> dict[str, Any]:
-    text = "<br>".join(" ".join(badge) for badge in badges) if wordy else "".join(symbol for symbol, _ in badges)
-    font = theme.font(10 if wordy else 8, theme.paper, 600)
-    return theme.note(x, y + 0.48, text, yanchor="bottom", font=font, bgcolor=theme.ink, borderpad=1, opacity=0.88)
+    """In words under the number or, in a small cell, as symbols beside it."""
+    if not wordy:
+        symbols = "<br>".join(symbol for symbol, _ in badges)
+        return theme.note(x + PITCH / 2, y, symbols, xanchor="right", borderpad=0, font=theme.font(8, weight=700))
+    look: dict[str, Any] = {"bgcolor": "#14202e", "bordercolor": theme.pick("#14202e", theme.muted), "borderpad": 1}
+    text = "<br>".join(" ".join(badge) for badge in badges)
+    return theme.note(x, y + 0.48, text, yanchor="bottom", font=theme.font(10, "#ffffff", 600), **look)
 
 
 def _hover(event: Event, case: Requirement, result: CaseResult) -> str:

@@ -34,7 +34,8 @@ def trials_csv(event: Event, trials: Trials) -> str:
     """Numbers keep every digit. Text that a spreadsheet would run as a formula gets an apostrophe before it."""
     table = as_written(event, trials)
     rows = zip(*(_written(column) for _, column in table.items()), strict=True)
-    return "\n".join(map(",".join, [tuple(map(_cell, table.columns)), *rows])) + "\n"
+    banner = [(_cell(f"# {event.marking}"),)] if event.marking else []
+    return "\n".join(map(",".join, [*banner, tuple(map(_cell, table.columns)), *rows])) + "\n"
 
 
 def _written(column: pd.Series) -> Any:

@@ -60,9 +60,6 @@ def with_levers(event: Event, values: Mapping[tuple[str | int, ...], float]) -> 
     if not values:
         return event
     tables: Any = event.model_dump()
-    for case in tables["requirements"]:
-        # These restate the threshold, and would contradict a moved one.
-        case.update(mtbf=None, cep=None)
     for (*path, name), value in values.items():
         table = tables
         for step in path:
@@ -117,13 +114,15 @@ def _decision_levers(event: Event) -> Iterator[Lever]:
 def _requirement_levers(event: Event) -> Iterator[Lever]:
     cases = [(("requirements", index), case) for index, case in enumerate(event.requirements)]
     for path, case in cases:
-        if (threshold := case.threshold) is not None:
-            side = "at_most" if case.at_least is None else "at_least"
-            span = threshold + (abs(threshold) or 1) * 0.6 * (2 * _ALONG - 1) * np.abs(2 * _ALONG - 1).clip(0.2)
-            yield Lever((*path, side), "Thresholds", f"{case.name}, {side.replace('_', ' ')}", threshold, span, "plain")
+        for key in ("at_most", "at_least") if case.stated_as is None else (case.stated_as,):
+            if (bound := getattr(case, key)) is not None:
+                span = bound + (abs(bound) or 1) * 0.6 * (2 * _ALONG - 1) * np.abs(2 * _ALONG - 1).clip(0.2)
+                label = f"{case.name}, {key.upper() if case.stated_as else key.replace('_', ' ')}"
+                yield Lever((*path, key), "Thresholds", label, bound, span, "plain")
     for path, case in cases:
-        span = 1 / (1 + np.exp(-np.linspace(-2.2, 6, STOPS)))
-        yield Lever((*path, "probability"), "Required probabilities", case.name, case.probability, span, "percent")
+        if case.stated_as is None:
+            span = 1 / (1 + np.exp(-np.linspace(-2.2, 6, STOPS)))
+            yield Lever((*path, "probability"), "Required probabilities", case.name, case.probability, span, "percent")
     for path, case in cases if len(cases) > 1 else ():
         yield Lever((*path, "weight"), "Weights", case.name, case.weight, 10 * (case.weight or 1) * _ALONG**2, "plain")
 

@@ -9,7 +9,7 @@ import tomlkit
 from dynamo_core.decision.planning import Design
 from dynamo_core.errors import DynamoError
 from dynamo_core.event import DAY, Plan, day_label, days_of, parse_event, remaining_days
-from dynamo_core.event.progress import carried_over
+from dynamo_core.event.progress import carried_over, plan_progress
 from dynamo_core.intake import Answers, Upload, template_csv, trials_csv
 from dynamo_core.intake.plans import read_plan
 
@@ -48,6 +48,13 @@ def remove_plan(ledger: Ledger, now: Snapshot, name: str, author: str) -> None:
 def carry_over(ledger: Ledger, now: Snapshot, name: str, author: str, *, extra_day: bool) -> None:
     rows = carried_over(now.event, plan_named(now, name), now.trials, now.closed, extra_day=extra_day)
     save_plan(ledger, now, name, rows, author, f"Carried over the missed trials of the plan '{name}'")
+
+
+def missed_trials(now: Snapshot, name: str | None) -> int:
+    """Those planned for days that are over, but not run: of the named plan, or else of the first."""
+    plans = now.event.plan_rows
+    plan = plans.get(name or "", next(iter(plans.values()), None))
+    return 0 if plan is None else sum(len(day.missed) for day in plan_progress(now.event, plan, now.trials, now.closed))
 
 
 def plan_named(now: Snapshot, name: str) -> Plan:

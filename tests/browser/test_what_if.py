@@ -1,3 +1,4 @@
+import re
 from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
@@ -24,3 +25,18 @@ def test_a_cost_flips_the_advice_in_a_sandbox_that_its_address_reproduces(site):
     page.locator('input[type=range][data-key="costs.per_day"]').press("Home")
     expect(headline).to_have_text("Continue testing")
     expect(page.locator(".verdict")).to_contain_text("The next day costs $84k.")
+
+
+def test_marks_the_map_and_a_lever_that_needs_new_futures(site):
+    page = site.open(f"/events/{site.event()}/what-if")
+    marks = page.locator(".lever", has_text="Each day").locator(".marks > span")
+    expect(marks).to_have_attribute("title", re.compile(r"Below \$[23]\d0k: continue\. Above: accept\."))
+    expect(page.locator("#verdict-map")).to_contain_text("You are here")
+
+    page.get_by_text("Required probabilities").click()
+    box = page.locator('input[type=text][data-key="requirements.9.probability"]')
+    box.fill("50%")
+    box.press("Enter")
+    expect(page.locator(".verdict")).to_contain_text("7 of 9 cases likely met")
+    page.get_by_role("button", name="Reset").click()
+    expect(page.locator(".verdict")).to_contain_text("6 of 9 cases likely met")

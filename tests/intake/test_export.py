@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dynamo_core.intake import template_csv, trials_csv
+from dynamo_core.intake import Upload, load_event, read_trials, read_upload, template_csv, trials_csv
+from dynamo_core.paths import EXAMPLES
 
 LEVELS = ["-5 dB", "=A", "'=A", "+1", "@home", "NA", 'a,"b";c', "1.10"]
 TEXTS = ["=1+1", "''-x", "'quoted", "007", "1.0", "# 4", "two\nlines", "cr\rhere", "é;|\t,ü", None]
@@ -48,3 +49,12 @@ def test_the_template(radar_event):
     header = "trial,day,munition,mode,range_km,elevation_mil,wind_mps,poo_error_m\n"
     assert template_csv(radar_event) == header
     assert template_csv(radar_event, radar_event.plan_rows["baseline"].head(1)) == header + ",1,Type 1,A,12,700,,\n"
+
+
+def test_a_marked_event_s_export_starts_with_the_marking_and_reads_back():
+    event = load_event(EXAMPLES / "radar" / "event.toml")
+    trials = read_trials(event, EXAMPLES / "radar" / "trials.csv")
+    marked = event.model_copy(update={"marking": 'EXERCISE, "NOT REAL"'})
+    text = trials_csv(marked, trials)
+    assert next(csv.reader(text.splitlines())) == ['# EXERCISE, "NOT REAL"']
+    assert read_upload(marked, Upload("export.csv", text.encode())).trials.reset_index(drop=True).equals(trials)
