@@ -37,6 +37,16 @@ class Merit:
 
     event: Event
 
+    @property
+    def constructed(self) -> bool:
+        """Whether decisions are priced on something other than expected merit."""
+        return self.event.utility.construction != "intrinsic"
+
+    @property
+    def shape(self) -> str:
+        """With the truth known, compliance is a step whatever the event's shape."""
+        return "step" if self.event.utility.construction == "compliance" else self.event.utility.shape
+
     @cached_property
     def required(self) -> Array:
         return np.array([case.probability for case in self.event.requirements])
@@ -53,7 +63,7 @@ class Merit:
         return oe >= _along(self.required, oe)
 
     def scores(self, oe: Array) -> Array:
-        match self.event.utility.shape:
+        match self.shape:
             case "linear":
                 return oe
             case "quadratic":
@@ -62,7 +72,7 @@ class Merit:
                 return np.asarray(np.square(oe) * (3 - 2 * oe))
             case "step":
                 return self.met(oe).astype(oe.dtype)
-            case "soft":
+            case _:
                 return np.asarray(ndtr((oe - _along(self.required, oe)) / _along(self._softness, oe)))
 
     def roll_up(self, scores: Array) -> Array:
@@ -124,7 +134,7 @@ class Merit:
     def _as_normal_curves(self) -> tuple[Array, Array, Array, Array]:
         """A score rises with z = Φ⁻¹(OE) like a distribution function. Match a normal one to each third of the rise."""
         cases = len(self.required)
-        if self.event.utility.shape == "step":
+        if self.shape == "step":
             floor, height = np.zeros((cases, 1)), np.ones((cases, 1))
             steps = ndtri(self.required)[None, :, None]
         else:

@@ -13,14 +13,20 @@ from dynamo_core.event import Event, day_cost
 from dynamo_core.knowledge import Array
 
 from .choosing import IDLE
+from .courses import PricedPlan
+from .guided import GuidedRule
 from .payoffs import Belief, Payoffs
+from .pricing import Terminal, price_plan
+from .prospect import Preview
 from .sampling import REPLICATES, generator
 from .simulator import Crowd, Simulator
 from .stopping import Rule
 
 TRAINING = 128  # a replicate, like the two counts below
+GUIDED_TRAINING = 2**14  # likewise, over all days: a construction leaves more noise to learn through
 FIRST = 256
 PIECE = 512
+MOST_PREVIEWED = 8192
 EFFORT = 2**28  # the cap on futures × draws × the cost of a draw
 MEMORY = 2**23  # likewise on futures × days, each of which takes about 20 bytes
 
@@ -65,7 +71,8 @@ class Outlook:
     @classmethod
     def begun(cls, simulator: Simulator) -> Self:
         """With training futures only; `doubled` adds the first that value a rule."""
-        training = Paths.of(map(kept, simulator.run(3, 0, TRAINING)))
+        guided = np.clip(2 ** int(np.log2(GUIDED_TRAINING / len(simulator.steps))), TRAINING, 1024)
+        training = Paths.of(map(kept, simulator.run(3, 0, int(guided) if simulator.scoring.constructed else TRAINING)))
         none = Paths(*(array[..., :0] for array in training))
         return cls(simulator, training, none, none.belief, np.empty(0, dtype=int))
 
@@ -77,7 +84,22 @@ class Outlook:
         return np.asarray(costs + event.costs.per_run_time * paths.run_times if event.costs.per_run_time else costs)
 
     def rule(self, event: Event, *, myopic: bool = False) -> Rule:
-        return Rule.learned(Payoffs.of(event), self.costs(event, self.training), self.training.belief, myopic=myopic)
+        kind = GuidedRule if self.simulator.scoring.constructed else Rule
+        return kind.learned(Payoffs.of(event), self.costs(event, self.training), self.training.belief, myopic=myopic)
+
+    def priced(self, event: Event, terminal: Terminal) -> PricedPlan:
+        return price_plan(event, terminal, self, self.rule(event))
+
+    def preview(self, event: Event) -> Preview:
+        rule, belief = self.rule(event), self.valuing.belief.at(slice(None), slice(MOST_PREVIEWED))
+        days = [next(day.day for day in options if day) for options in self.simulator.menu]
+        going = np.array([rule.goes_on(evening, belief.at(evening)) for evening in range(len(days))])
+        return Preview(days, belief, going, self.stops(rule, self.valuing))
+
+    def reading_error(self, stops: Array) -> float:
+        """In mean merit: the most that calibration leaves on any of these evenings."""
+        readings = (self.simulator.steps[evening].reading for evening in np.unique(stops).tolist())
+        return max((reading.error for reading in readings if reading), default=0.0)
 
     def last_evenings(self, paths: Paths) -> Array:
         """When each future runs out of days, or of trials."""
@@ -103,23 +125,22 @@ class Outlook:
     def can_double(self, effort: float) -> bool:
         pairs = [step.settler.pairs for step in self.simulator.steps]
         draws = len(pairs) * len(self.simulator.menu[0]) ** 2 + 4 * (pairs[0] + pairs[len(pairs) // 2] + pairs[-1])
+        draws += sum(step.reading.cost for step in self.simulator.steps if step.reading)
         work = 2 * len(self.replicate) * draws * self.simulator.knowledge.draw_cost
         return work <= effort * EFFORT and 2 * self.valuing.merit.size <= effort * MEMORY
 
     def _valued(self, rule: Rule, start: int, stop: int) -> tuple[Paths, Belief]:
-        """A future is settled on three evenings: the first, the last, and the one on which the rule stops. Merit is a
-        martingale, so each of those is also unbiased for the evenings before it, wherever other prices would stop."""
+        """A future is settled on three evenings: the first, the last, and the one on which the rule stops. Intrinsic
+        merit is a martingale, so each of those is also unbiased for the evenings before it, wherever other prices would
+        stop. Constructed merit is not, and is settled every evening."""
         simulator, going = self.simulator, np.ones(REPLICATES * (stop - start), dtype=bool)
-        rng, evenings, merits, variances = generator(simulator.seed, 5, start), [], [], []
+        rng, evenings, beliefs = generator(simulator.seed, 5, start), [], []
         for day, (step, crowd) in enumerate(zip(simulator.steps, simulator.run(4, start, stop), strict=True)):
             stopping = going & ~rule.goes_on(day, crowd.belief)
             going &= ~stopping
-            merits.append(np.full_like(crowd.belief.merit, np.nan))
-            variances.append(crowd.belief.variance.copy())
-            if (due := stopping | (day in (0, len(simulator.steps) - 1))).any():
-                futures, which = crowd.among(due)
-                merits[-1][:, which], variances[-1][which] = step.settler.belief(futures, rng)
+            beliefs.append(step.settled(crowd, stopping | (day in (0, len(simulator.steps) - 1)), rng))
             evenings.append(kept(crowd))
+        merits, variances = zip(*beliefs, strict=True)
         for merit, later in zip(merits[-2::-1], merits[:0:-1], strict=True):
             np.copyto(merit, later, where=np.isnan(merit))
         return Paths.of(evenings), Belief(np.stack(merits, axis=1), np.stack(variances))

@@ -16,7 +16,8 @@ REFERENCE_VARIANCE = 0.01  # `imprecision` is the money lost when OE has a stand
 class Belief(NamedTuple):
     """All that money needs to know about a state of knowledge: E[merit | κ] and Var[event OE | κ].
 
-    `merit` has a first axis, as `Merit.roll_up` gives it; the other axes are those of `variance`.
+    `merit` has a first axis, as `Merit.roll_up` gives it; the other axes are those of `variance`. Where it is simulated
+    under a construction, the constructed merits come first and the intrinsic ones follow on the same axis.
     """
 
     merit: Array
@@ -49,8 +50,17 @@ class Payoffs:
             np.array([decision.imprecision / REFERENCE_VARIANCE for decision in decisions]),
         )
 
+    def paid(self, merit: Array) -> Array:
+        """The part of a belief's merit that decisions are priced on."""
+        return merit[: self.slopes.shape[1]]
+
+    def underlying(self, merit: Array) -> Array:
+        """The intrinsic part, which is a martingale. With no construction it is the same."""
+        return merit[-self.slopes.shape[1] :]
+
     def intrinsic(self, merit: Array) -> Array:
         """(decisions, ...): the utilities before the cost of imprecision."""
+        merit = self.paid(merit)
         flat = self.floors[:, None] + self.slopes @ merit.reshape(len(merit), -1)
         return np.asarray(flat).reshape(len(self.names), *merit.shape[1:])
 

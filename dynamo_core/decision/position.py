@@ -33,6 +33,8 @@ from .payoffs import Belief
 from .present import Present
 from .simulator import Simulator
 
+MOST_SIMULATED = 1000  # steps
+
 
 @dataclass(frozen=True)
 class Position:
@@ -81,10 +83,17 @@ class Position:
         """For one plan's days or, given several plans, for choosing among them each evening."""
         if self.event.costs.per_run_time and math.isinf(self.knowledge.expected_run_time):
             raise DynamoError("So little is known that a run to failure has no expected cost. Set limits.run_length.")
+        if (longest := max(map(len, plans))) > MOST_SIMULATED:
+            raise DynamoError(
+                f"Simulation can look {MOST_SIMULATED:,} {self.event.step_name}s ahead, not {longest:,}. "
+                "Lower 'max_trials', or add a plan that groups the trials into days."
+            )
         days = ([replace(day, settings=_in_order(day.settings, self.event)) for day in plan] for plan in plans)
         today = Belief(*(by_replicate.mean(axis=-1, keepdims=True) for by_replicate in self.present.belief))
         chooser = Chooser(self.present.draws.scoring, today, self.trials_left)
-        return Simulator.piloted(self.knowledge, chooser, list(zip_longest(*days)), self.seed)
+        return Simulator.piloted(
+            self.knowledge, chooser, list(zip_longest(*days)), self.seed, self.present.draws.stream
+        )
 
 
 def _in_order(table: pd.DataFrame, event: Event) -> pd.DataFrame:

@@ -2,15 +2,18 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from dynamo_core.knowledge import Array, Knowledge
 
+from .charts.valuation import Valuation
+from .constructed import constructed_merit
 from .merit import Merit
-from .payoffs import Belief
+from .payoffs import Belief, Payoffs
 from .sampling import REPLICATES, Stream, generator, gradient, principal_axes, standard_error
+from .unknown import OneUnknown, exact_belief, exact_cases, exact_hindsight
 
 FIRST_DRAWS = 1024  # a replicate
 PIECE = 2**21  # numbers in memory at a time
@@ -49,6 +52,14 @@ class Draws:
         return count * REPLICATES * self.knowledge.draw_cost <= effort
 
 
+class Hindsight(NamedTuple):
+    """How one decision would look with the truth known."""
+
+    regrets: Array
+    """By replicate: what it loses to the right decision, on average."""
+    chance_wrong: float
+
+
 @dataclass(frozen=True)
 class Present:
     draws: Draws
@@ -58,9 +69,20 @@ class Present:
     """The mean and the variance of each case's score."""
     merit: Array  # (merits, replicates, draws)
     event_oe: Array  # (replicates, draws)
+    constructed: Array | None = None
+    """(merits, replicates): what decisions are priced on, unless that is expected merit."""
 
     @classmethod
-    def of(cls, knowledge: Knowledge, scoring: Merit, seed: int) -> Self:
+    def of(cls, knowledge: Knowledge, scoring: Merit, seed: int) -> "Present":
+        if isinstance(knowledge, OneUnknown):
+            return ExactPresent._drawn(knowledge, scoring, seed)._with_exact_cases()
+        present = cls._drawn(knowledge, scoring, seed)
+        if not scoring.constructed:
+            return present
+        return replace(present, constructed=constructed_merit(knowledge, scoring, present.draws.stream, seed))
+
+    @classmethod
+    def _drawn(cls, knowledge: Knowledge, scoring: Merit, seed: int) -> Self:
         """Draw until the OE figures are good to their last shown digit."""
         draws = Draws.of(knowledge, scoring, seed)
         oe, count = np.empty((len(scoring.required), REPLICATES, 0), dtype=np.float32), FIRST_DRAWS
@@ -91,7 +113,46 @@ class Present:
     def belief(self) -> Belief:
         """By replicate."""
         deviations = self.event_oe - self.event_oe.mean(dtype=float).astype(np.float32)
-        return Belief(self.merit.mean(axis=-1, dtype=float), np.square(deviations).mean(axis=-1, dtype=float))
+        merit = self.merit.mean(axis=-1, dtype=float)
+        merit = merit if self.constructed is None else np.vstack([self.constructed, merit])
+        return Belief(merit, np.square(deviations).mean(axis=-1, dtype=float))
+
+    def hindsight(self, payoffs: Payoffs, decision: int) -> Hindsight:
+        intrinsic = payoffs.intrinsic(self.merit)
+        regrets = intrinsic.max(axis=0) - intrinsic[decision]
+        return Hindsight(regrets.mean(axis=1), float(np.count_nonzero(regrets) / regrets.size))
+
+
+class ExactPresent(Present):
+    """With one unknown, all that money depends on is exact, and every replicate is the same."""
+
+    def can_double(self, effort: float) -> bool:
+        return False
+
+    @cached_property
+    def belief(self) -> Belief:
+        scoring = self.draws.scoring
+        merit, variance = exact_belief(scoring.event, self._known)
+        if scoring.constructed:
+            merit = np.vstack([merit, exact_belief(Valuation(scoring.event).intrinsic.event, self._known).merit])
+        return Belief(merit, variance).at(np.zeros(REPLICATES, dtype=int))
+
+    def hindsight(self, payoffs: Payoffs, decision: int) -> Hindsight:
+        informed, wrong = exact_hindsight(self.draws.scoring.event, self._known, payoffs)
+        regrets = informed - payoffs.intrinsic(payoffs.underlying(self.belief.merit))[decision]
+        return Hindsight(np.maximum(regrets, 0), float(wrong[decision]))
+
+    @property
+    def _known(self) -> OneUnknown:
+        assert isinstance(self.draws.knowledge, OneUnknown)
+        return self.draws.knowledge
+
+    def _with_exact_cases(self) -> Self:
+        """A construction turns on these figures, so those shown must be those used."""
+        scoring = self.draws.scoring
+        mean, met = exact_cases(scoring.event, self._known)
+        exact = {"mean": np.append(mean, scoring.event_oe(mean)), "met": np.append(met, self.oe["met"][-1])}
+        return replace(self, oe=self.oe | exact)
 
 
 def _statistics(scoring: Merit, oe: Array) -> dict[str, Array]:

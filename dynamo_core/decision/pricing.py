@@ -2,17 +2,22 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dynamo_core.event import Event, day_cost
 from dynamo_core.knowledge import Array
 
-from .outlook import Outlook
+from .charts.valuation import TIE
+from .courses import Course, PricedPlan
 from .payoffs import Payoffs
-from .present import Present
-from .sampling import REPLICATES, standard_error
+from .present import Hindsight, Present
+from .sampling import REPLICATES
 from .stopping import Rule
+
+if TYPE_CHECKING:
+    from .outlook import Outlook
 
 
 @dataclass(frozen=True)
@@ -27,30 +32,39 @@ class Terminal:
         return self.payoffs.utilities(self.present.belief)
 
     @cached_property
+    def intrinsic(self) -> Array:
+        """The utilities with no construction and no cost of imprecision."""
+        return self.payoffs.intrinsic(self.payoffs.underlying(self.present.belief.merit))
+
+    @cached_property
     def ranking(self) -> Array:
-        return np.argsort(-self.utilities.mean(axis=1), kind="stable")
+        """Rounding must not break a tie."""
+        means = self.utilities.mean(axis=1)
+        return np.argsort(np.where(means.max() - means <= TIE * self.stake, -np.inf, -means), kind="stable")
 
     @property
     def best(self) -> int:
         return int(self.ranking[0])
 
+    @property
+    def stake(self) -> float:
+        return float(np.abs(self.payoffs.slopes).max())
+
     @cached_property
-    def regrets(self) -> Array:
-        """(replicates, draws): what today's best decision loses to the right one, for each draw of the truth."""
-        intrinsic = self.payoffs.intrinsic(self.present.merit)
-        return np.asarray(intrinsic.max(axis=0) - intrinsic[self.best])
+    def hindsight(self) -> Hindsight:
+        return self.present.hindsight(self.payoffs, self.best)
 
     @cached_property
     def perfect_information(self) -> Array:
-        return np.asarray(self.payoffs.intrinsic(self.present.belief.merit)[self.best] + self.regrets.mean(axis=1))
+        return np.asarray(self.intrinsic[self.best] + self.hindsight.regrets)
 
-    @cached_property
+    @property
     def regret(self) -> float:
-        return float(self.regrets.mean())
+        return float(self.hindsight.regrets.mean())
 
-    @cached_property
+    @property
     def chance_wrong(self) -> float:
-        return float(np.count_nonzero(self.regrets) / self.regrets.size)
+        return self.hindsight.chance_wrong
 
     def doubt(self) -> Array:
         """Each case's share of the variance of the lead over the runner-up, were the cases independent."""
@@ -61,47 +75,16 @@ class Terminal:
 
     @cached_property
     def ceiling(self) -> float:
-        """The most that any testing could gain."""
+        """What knowing the truth would gain."""
         return float((self.perfect_information - self.utilities[self.best]).mean())
 
-
-@dataclass(frozen=True)
-class Course:
-    """One way of testing on, followed through every future."""
-
-    gains: Array
-    """By replicate: its utility, less that of the best terminal decision today."""
-    resolution: float
-    """The gain that one more future with a changed decision would add: rarer changes than that go unseen."""
-    stops: Array
-    """For each future, the evening on which it stops; 0 follows the first day. Likewise what it spends, and decides."""
-    spends: Array
-    decisions: Array
-
     @property
-    def gain(self) -> float:
-        return float(self.gains.mean())
-
-    def error(self, baseline: Array | float = 0.0) -> float:
-        """The standard error of `baseline` + the gain."""
-        return float(np.hypot(standard_error(self.gains + baseline), self.resolution))
+    def reach(self) -> float:
+        """The most that any testing could gain. Under a construction, some evidence can be worth more than all."""
+        return np.inf if self.present.draws.scoring.constructed else max(self.ceiling, 0.0)
 
 
-@dataclass(frozen=True)
-class PricedPlan:
-    next_day_cost: float
-    next_option: int
-    days_left: int
-    one_day: Course
-    whole_plan: Course
-    sequential: Course
-
-    @property
-    def courses(self) -> tuple[Course, Course, Course]:
-        return self.one_day, self.whole_plan, self.sequential
-
-
-def price_plan(event: Event, terminal: Terminal, outlook: Outlook, rule: Rule) -> PricedPlan:
+def price_plan(event: Event, terminal: Terminal, outlook: "Outlook", rule: Rule) -> PricedPlan:
     paths = outlook.valuing
     spent, last = outlook.costs(event, paths).cumsum(axis=0), outlook.last_evenings(paths)
     one_day, whole_plan, learned = (
@@ -118,7 +101,7 @@ def price_plan(event: Event, terminal: Terminal, outlook: Outlook, rule: Rule) -
     return PricedPlan(cost, option, len(simulator.menu), one_day, whole_plan, sequential)
 
 
-def follow(terminal: Terminal, outlook: Outlook, stops: Array, spent: Array) -> Course:
+def follow(terminal: Terminal, outlook: "Outlook", stops: Array, spent: Array) -> Course:
     """Stop on these evenings, decide on the forecast, and be paid on the settled belief. `spent` is cumulative."""
     payoffs, today, best = terminal.payoffs, terminal.present.belief, terminal.best
     futures = np.arange(len(stops))
@@ -129,12 +112,23 @@ def follow(terminal: Terminal, outlook: Outlook, stops: Array, spent: Array) -> 
     def by_replicate(values: Array) -> Array:
         return np.bincount(outlook.replicate, values) * (REPLICATES / len(values))
 
-    # Settled merit averages to today's, so its drift in a replicate is noise, and is taken out.
+    # Settled intrinsic merit averages to today's, so its drift in a replicate is noise, and is taken out.
     slopes = (payoffs.slopes - payoffs.slopes[best])[chosen].T
-    switched = (payoffs.floors - payoffs.floors[best])[chosen] + (slopes * settled.merit).sum(axis=0)
-    drift = np.array([by_replicate(merit) for merit in settled.merit]) - today.merit
+    switched = (payoffs.floors - payoffs.floors[best])[chosen] + (slopes * payoffs.paid(settled.merit)).sum(axis=0)
+    drift = np.array([*map(by_replicate, payoffs.underlying(settled.merit))]) - payoffs.underlying(today.merit)
     sharpened = payoffs.penalties[best] * today.variance - by_replicate(payoffs.penalties[chosen] * settled.variance)
     gains = by_replicate(switched - spends) - slopes.mean(axis=1) @ drift + sharpened
 
-    typical_loss = terminal.regret / max(terminal.chance_wrong, 1e-12)
-    return Course(gains, min(typical_loss / len(stops), terminal.ceiling), stops, spends, chosen)
+    if outlook.simulator.scoring.constructed:
+        # Nor is constructed merit expected to stay as it is, even where the decision does.
+        moved = np.array([*map(by_replicate, settled.merit)]) - today.merit
+        gains += payoffs.slopes[best] @ (payoffs.paid(moved) - drift)
+        lasting = terminal.stake * outlook.reading_error(stops)
+        resolution = float(np.hypot(terminal.stake / len(stops), lasting))
+        return Course(gains, resolution, stops, spends, chosen, lasting_error=lasting)
+
+    # Changes of decision rarer than one future go unseen.
+    resolution = min(terminal.regret / max(terminal.chance_wrong, 1e-12) / len(stops), terminal.reach)
+    # Information is worth no less than nothing, and no more than the truth.
+    spend = float(spends.mean())
+    return Course(gains, resolution, stops, spends, chosen, (-spend, terminal.ceiling - spend))

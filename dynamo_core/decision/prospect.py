@@ -2,18 +2,31 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple, Self
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
 from dynamo_core.event import CONTINUE, Day, Event
 from dynamo_core.knowledge import Array
 
-from .outlook import Outlook
-from .payoffs import Payoffs
+from .payoffs import Belief, Payoffs
 
-MOST_FUTURES = 8192
 SHOWN_FUTURES = 40
+RUNS = 256
+
+
+class Preview(NamedTuple):
+    """Futures that run on regardless, and what the rule says to each, as (evenings, futures)."""
+
+    days: list[Day]
+    belief: Belief
+    going: Array
+    stops: Array
+    """The evening on which each future stops, or the one past the last shown."""
+
+
+class Previewed(Protocol):
+    def preview(self, event: Event) -> Preview: ...
 
 
 class Band(NamedTuple):
@@ -37,34 +50,38 @@ class Prospect:
     """The chance of having stopped, by each evening."""
 
     @classmethod
-    def of(cls, event: Event, outlook: Outlook) -> Self:
-        payoffs, rule, paths = Payoffs.of(event), outlook.rule(event), outlook.valuing
-        belief = paths.belief.at(slice(None), slice(MOST_FUTURES))
+    def of(cls, event: Event, outlook: Previewed) -> Self:
+        payoffs, (days, belief, going, stops) = Payoffs.of(event), outlook.preview(event)
         utilities, names = payoffs.utilities(belief), (*payoffs.names, CONTINUE)
         edges = utilities[names.index(event.boldest)] - utilities[names.index(event.safest)]
-        bands = []
-        for evening, edge in enumerate(edges):
-            choices = np.where(
-                rule.goes_on(evening, belief.at(evening)), len(names) - 1, utilities[:, evening].argmax(axis=0)
-            )
-            bands.append(_bands(edge, choices, names))
-        stops = outlook.stops(rule, paths)
+        choices = np.where(going, len(names) - 1, utilities.argmax(axis=0))
         return cls(
-            [next(day.day for day in options if day) for options in outlook.simulator.menu],
-            bands,
+            days,
+            [_bands(*evening, names) for evening in zip(edges, choices, strict=True)],
             np.quantile(edges, [0.1, 0.5, 0.9], axis=1),
             [edges[: stop + 1, future] for future, stop in enumerate(stops[:SHOWN_FUTURES])],
-            np.bincount(stops, minlength=len(edges)).cumsum() / len(stops),
+            np.bincount(stops, minlength=len(edges))[: len(edges)].cumsum() / len(stops),
         )
 
 
 def _bands(edges: Array, choices: Array, names: tuple[str, ...]) -> list[Band]:
     """The commonest choice in each run of neighbouring futures, with like runs joined."""
+    usual, borders = (_by_state if len(np.unique(edges)) <= RUNS else _by_run)(edges, np.eye(len(names))[choices])
+    cuts = [0, *np.flatnonzero(np.diff(usual)) + 1, len(usual)]
+    return [Band(names[usual[start]], float(borders[start]), float(borders[stop])) for start, stop in pairwise(cuts)]
+
+
+def _by_run(edges: Array, ballots: Array) -> tuple[Array, Array]:
     order = np.argsort(edges)
-    votes = np.eye(len(names))[choices[order]].reshape(256, -1, len(names)).sum(axis=1)
+    votes = ballots[order].reshape(RUNS, -1, ballots.shape[1]).sum(axis=1)
     for _ in range(2):
         votes[1:-1] = votes[:-2] + votes[1:-1] + votes[2:]
-    usual = votes.argmax(axis=1)
-    cuts = [0, *np.flatnonzero(np.diff(usual)) + 1, len(usual)]
-    borders = np.append(edges[order][:: len(edges) // len(usual)], edges.max())
-    return [Band(names[usual[start]], float(borders[start]), float(borders[stop])) for start, stop in pairwise(cuts)]
+    return votes.argmax(axis=1), np.append(edges[order][:: len(edges) // RUNS], edges.max())
+
+
+def _by_state(edges: Array, ballots: Array) -> tuple[Array, Array]:
+    """Where futures share a few edges, as counts of hits do, borders fall midway between them."""
+    states, which = np.unique(edges, return_inverse=True)
+    votes = np.array([np.bincount(which, ballot) for ballot in ballots.T])
+    padded = np.pad(states, 1, mode="reflect", reflect_type="odd")
+    return votes.argmax(axis=0), (padded[1:] + padded[:-1]) / 2

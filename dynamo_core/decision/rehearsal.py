@@ -11,10 +11,11 @@ from dynamo_core.event.names import hint
 from dynamo_core.knowledge import Array
 
 from .assessment import Estimate, Range, Result
+from .courses import Course
 from .outlook import Outlook, Paths, kept
 from .payoffs import Belief
 from .position import Position
-from .pricing import Course, Terminal, follow
+from .pricing import Terminal, follow
 from .sampling import REPLICATES, generator, standard_error
 from .simulation import Simulation, precise_terminal
 from .simulator import Crowd, Simulator, Step
@@ -120,7 +121,7 @@ def _run(simulator: Simulator, terminal: Terminal, start: int) -> Runs:
     sure_on, evenings, settled = np.full(BATCH * REPLICATES, last), [], []
     for day, (step, crowd) in enumerate(zip(simulator.steps, simulator.run(6, start, start + BATCH), strict=True)):
         evenings.append(kept(crowd))
-        settled.append(step.settler.belief(crowd.futures, rng))
+        settled.append(step.settled(crowd, np.ones(len(sure_on), dtype=bool), rng))
         if day < last and (unsure := sure_on == last).any():
             sure_on[_sure(terminal, step, crowd, unsure, rng)] = day
     # Given all its trials, a future's truth is a draw from its last posterior.

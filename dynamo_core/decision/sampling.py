@@ -22,8 +22,8 @@ def generator(*path: int) -> np.random.Generator:
 
 
 def standard_error(replicates: Array) -> Array:
-    """Of the mean over the last axis."""
-    return np.asarray(replicates.std(axis=-1, ddof=1) / np.sqrt(replicates.shape[-1]))
+    """Of the mean over the last axis. It is exactly zero where the replicates agree."""
+    return np.asarray((replicates - replicates[..., :1]).std(axis=-1, ddof=1) / np.sqrt(replicates.shape[-1]))
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 from scipy.special import ndtri
 
-from dynamo_core.knowledge import Array, Futures
+from dynamo_core.knowledge import Array
 
 from .merit import Merit
 from .payoffs import Belief
@@ -16,6 +16,16 @@ from .sampling import gradient, led, unit
 NOISE = 0.017  # in one future's merit; thousands of futures average it away
 MOST_PAIRS = 64
 PIECE = 2**18  # numbers in memory at a time
+
+
+class Drawable(Protocol):
+    """The part of `Futures` that settling needs."""
+
+    def __len__(self) -> int: ...
+
+    def take(self, chosen: Array) -> Self: ...
+
+    def draw_oe(self, normals: Array) -> Array: ...
 
 
 @dataclass(frozen=True)
@@ -27,11 +37,16 @@ class Settler:
     pairs: int
 
     @classmethod
-    def tuned(cls, scoring: Merit, futures: Futures, width: int, rng: np.random.Generator) -> tuple[Self, Belief]:
-        """A settler with just enough draws for futures like these, and a fine measure of what these believe."""
+    def aimed(cls, scoring: Merit, futures: Drawable, width: int, rng: np.random.Generator) -> Self:
+        """With one pair of draws a half."""
         normals = rng.standard_normal((len(futures), 1, width), dtype=np.float32)
         merit = scoring.of(futures.draw_oe(np.concatenate([normals, -normals], axis=1))).sum(axis=0)
-        settler = cls(scoring, unit(gradient(normals[:, 0], merit[:, 0] - merit[:, 1])), 1)
+        return cls(scoring, unit(gradient(normals[:, 0], merit[:, 0] - merit[:, 1])), 1)
+
+    @classmethod
+    def tuned(cls, scoring: Merit, futures: Drawable, width: int, rng: np.random.Generator) -> tuple[Self, Belief]:
+        """A settler with just enough draws for futures like these, and a fine measure of what these believe."""
+        settler = cls.aimed(scoring, futures, width, rng)
         while True:
             halves, variance = settler._halves(futures, rng)
             excess = np.square(halves[..., 0] - halves[..., 1]).mean(axis=-1).max() / 4 / NOISE**2
@@ -43,7 +58,7 @@ class Settler:
         bearable = max(NOISE, 0.6 * belief.merit.var(axis=-1).max())
         return settler._scaled(min(excess * (NOISE / bearable) ** 2, 1)), belief
 
-    def belief(self, futures: Futures, rng: np.random.Generator) -> Belief:
+    def belief(self, futures: Drawable, rng: np.random.Generator) -> Belief:
         halves, variance = self._halves(futures, rng)
         return Belief(halves.mean(axis=-1), variance)
 
@@ -51,7 +66,7 @@ class Settler:
         """With the variance divided by `excess`. Stratifying makes it fall faster than the count of draws rises."""
         return replace(self, pairs=int(np.clip(np.ceil(self.pairs * excess**0.8), 1, MOST_PAIRS)))
 
-    def draws(self, futures: Futures, rng: np.random.Generator) -> Iterator[Array]:
+    def draws(self, futures: Drawable, rng: np.random.Generator) -> Iterator[Array]:
         """OE as (cases, futures, draws), for some of the futures at a time. Draws alternate between the halves."""
         size = len(futures) * 4 * self.pairs * max(len(self.lead), len(self.scoring.required))
         for piece in np.array_split(np.arange(len(futures)), min(-(-size // PIECE), len(futures))):
@@ -59,7 +74,7 @@ class Settler:
             normals = led(self.lead, ndtri(strata), rng).reshape(len(piece), 2 * self.pairs, -1)
             yield futures.take(piece).draw_oe(np.concatenate([normals, -normals], axis=1))
 
-    def _halves(self, futures: Futures, rng: np.random.Generator) -> tuple[Array, Array]:
+    def _halves(self, futures: Drawable, rng: np.random.Generator) -> tuple[Array, Array]:
         halves, variances = zip(*map(self._averages, self.draws(futures, rng)), strict=True)
         return np.concatenate(halves, axis=1), np.concatenate(variances)
 

@@ -3,17 +3,22 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Self, TypeAlias
 
+import numpy as np
+
+from dynamo_core.errors import DynamoError
 from dynamo_core.event import CHOOSING, Day, Event, PlanDay, Trials
 
 from .assessment import Assessment, Status
+from .exact import ExactOutlook
 from .outlook import FIRST, Outlook
 from .payoffs import Payoffs
-from .position import Position
+from .position import MOST_SIMULATED, Position
 from .present import Present
 from .pricing import Terminal, price_plan
 from .sampling import REPLICATES, standard_error
+from .unknown import OneUnknown
 from .verdict import Verdict
 
 # Standard errors to reach, as shares of the stake. The promise to users is 3e-4.
@@ -21,6 +26,9 @@ TERMINAL_ERROR = 1e-4
 PLAN_ERROR = 2.6e-4
 # Shares of the caps on effort: precision is promised, while a close call may stay close.
 FOR_PRECISION, FOR_CLOSE_CALL = 4.0, 0.25
+
+AnyOutlook: TypeAlias = Outlook | ExactOutlook
+"""Either can be `priced` for other money, and gives a `preview` of its rule."""
 
 Progress = Callable[[str, Status | None], None]
 """Told each step in words, and given the status as soon as there is one."""
@@ -41,7 +49,7 @@ class Simulation:
 
     position: Position
     verdict: Verdict
-    outlooks: Mapping[str, Outlook]
+    outlooks: Mapping[str, AnyOutlook]
 
     @classmethod
     def run(
@@ -71,8 +79,8 @@ class Simulation:
         """Each option is one plan's days, or several plans' to choose among each evening."""
         outlooks = {}
         for name, plans in options.items():
-            progress(f"Simulating futures of “{name}”", position.status)
-            outlooks[name] = Outlook.begun(position.simulator(*plans))
+            progress(f"Looking ahead with “{name}”", position.status)
+            outlooks[name] = outlook_of(position, *plans)
         return cls(
             position, *_sharpened(position.event, position.present, outlooks, error, lambda step: progress(step, None))
         )
@@ -91,9 +99,7 @@ class Simulation:
 
     def weighed(self, event: Event) -> Verdict:
         terminal = Terminal(Payoffs.of(event), self.present)
-        return Verdict.of(
-            terminal, {n: price_plan(event, terminal, o, o.rule(event)) for n, o in self.outlooks.items()}
-        )
+        return Verdict.of(terminal, {name: outlook.priced(event, terminal) for name, outlook in self.outlooks.items()})
 
     def _written(self, event: Event, verdict: Verdict) -> Assessment:
         intrinsic = None
@@ -101,6 +107,17 @@ class Simulation:
             decisions = {name: d.model_copy(update={"imprecision": 0.0}) for name, d in event.decisions.items()}
             intrinsic = self.weighed(event.model_copy(update={"decisions": decisions}))
         return verdict.assessment(self.position.status, self.position.seed, intrinsic)
+
+
+def outlook_of(position: Position, *plans: Sequence[PlanDay]) -> AnyOutlook:
+    """Exact for one plan and one unknown, within the solvers' limits. Otherwise simulated."""
+    if len(plans) == 1 and isinstance(position.knowledge, OneUnknown):
+        try:
+            return ExactOutlook.of(position.event, position.knowledge, plans[0], position.seed)
+        except DynamoError:
+            if len(plans[0]) > MOST_SIMULATED:
+                raise
+    return Outlook.begun(position.simulator(*plans))
 
 
 def precise_terminal(event: Event, present: Present) -> Terminal:
@@ -111,32 +128,41 @@ def precise_terminal(event: Event, present: Present) -> Terminal:
 
 
 def _sharpened(
-    event: Event, present: Present, outlooks: dict[str, Outlook], error: float, progress: Callable[[str], None]
-) -> tuple[Verdict, dict[str, Outlook]]:
+    event: Event, present: Present, outlooks: dict[str, AnyOutlook], error: float, progress: Callable[[str], None]
+) -> tuple[Verdict, dict[str, AnyOutlook]]:
     """Add draws and futures until every value is precise and the margin is clear, or the caps on effort are reached."""
-    terminal, rules = (
-        precise_terminal(event, present),
-        {name: outlook.rule(event) for name, outlook in outlooks.items()},
-    )
-    outlooks, due = dict(outlooks), list(outlooks)
+    terminal = precise_terminal(event, present)
+    simulated = {name: outlook for name, outlook in outlooks.items() if isinstance(outlook, Outlook)}
+    rules, due = {name: outlook.rule(event) for name, outlook in simulated.items()}, list(simulated)
     while True:
         for name in due:
-            progress(f"Pricing “{name}” on {2 * len(outlooks[name].replicate) or FIRST * REPLICATES:,} futures")
-            outlooks[name] = outlooks[name].doubled(rules[name])
-        own = Verdict(terminal, {name: price_plan(event, terminal, outlooks[name], rules[name]) for name in outlooks})
-        due = [name for name in outlooks if _wants_futures(error * event.stake, own, name, outlooks[name])]
+            progress(f"Pricing “{name}” on {2 * len(simulated[name].replicate) or FIRST * REPLICATES:,} futures")
+            simulated[name] = simulated[name].doubled(rules[name])
+        plans = {
+            name: price_plan(event, terminal, simulated[name], rules[name])
+            if name in rules
+            else o.priced(event, terminal)
+            for name, o in outlooks.items()
+        }
+        own = Verdict(terminal, plans)
+        due = [name for name in simulated if _wants_futures(error * event.stake, own, name, simulated[name])]
         if own.close_call and terminal.present.can_double(FOR_CLOSE_CALL):
             terminal = Terminal(terminal.payoffs, terminal.present.doubled())
         elif not due:
-            return Verdict.of(terminal, own.plans), outlooks
+            return Verdict.of(terminal, plans), {**outlooks, **simulated}
 
 
 def _terminal_error(terminal: Terminal) -> float:
-    return float(max(standard_error(terminal.utilities).max(), standard_error(terminal.perfect_information)))
+    """Of what more draws of the truth would sharpen. Constructed merit has had draws of its own."""
+    belief = terminal.present.belief
+    utilities = terminal.payoffs.utilities(belief._replace(merit=terminal.payoffs.underlying(belief.merit)))
+    return float(max(standard_error(utilities).max(), standard_error(terminal.perfect_information)))
 
 
 def _wants_futures(error: float, verdict: Verdict, plan: str, outlook: Outlook) -> bool:
     today = verdict.terminal.utilities[verdict.terminal.best]
-    if max(course.error(today) for course in verdict.plans[plan].courses) > error:
+    if any(
+        course.error(today) > max(error, np.sqrt(2) * course.lasting_error) for course in verdict.plans[plan].courses
+    ):
         return outlook.can_double(FOR_PRECISION)
     return verdict.close_call and plan == verdict.best_plan and outlook.can_double(FOR_CLOSE_CALL)

@@ -18,6 +18,7 @@ from .choosing import IDLE, Chooser
 from .forecast import Clues, Forecast
 from .merit import Merit
 from .payoffs import Belief
+from .reading import Reading, reading_of
 from .sampling import Stream, generator, gradient, led, principal_axes, unit
 from .settle import Settler
 
@@ -63,6 +64,20 @@ class Step:
     """For each option, how far merit moves along each of the day's normals."""
     forecast: Forecast
     settler: Settler
+    reading: Reading | None = None
+    """Of the construction, if there is one."""
+
+    def settled(self, crowd: Crowd, due: Array, rng: np.random.Generator) -> Belief:
+        """Intrinsic merit is settled only where `due`, and is NaN elsewhere. Variance there stays as forecast."""
+        merit, variance = np.full_like(crowd.belief.merit, np.nan), crowd.belief.variance.copy()
+        count = len(merit) // 2 if self.reading else 0
+        if due.any():
+            futures, which = crowd.among(due)
+            merit[count:, which], variance[which] = self.settler.belief(futures, rng)
+        if self.reading:
+            read = crowd.belief.merit[:count, crowd.order]
+            merit[:count, crowd.order] = self.reading.settled(crowd.futures, read, rng)
+        return Belief(merit, variance)
 
 
 @dataclass(frozen=True)
@@ -74,9 +89,10 @@ class Simulator:
     steps: Sequence[Step] = ()
 
     @classmethod
-    def piloted(cls, knowledge: Knowledge, chooser: Chooser, menu: Menu, seed: int) -> Self:
+    def piloted(cls, knowledge: Knowledge, chooser: Chooser, menu: Menu, seed: int, stream: Stream) -> Self:
+        """`stream` drives draws of the parameters."""
         simulator = cls(knowledge, chooser, menu, seed)
-        return replace(simulator, steps=simulator._pilot())
+        return replace(simulator, steps=simulator._pilot(stream))
 
     @property
     def scoring(self) -> Merit:
@@ -88,7 +104,7 @@ class Simulator:
         rng, crowd = generator(self.seed, purpose, start, 0), self._today(len(along))
         for day, (step, lead) in enumerate(zip(self.steps, along.T, strict=True)):
             crowd = self._advanced(crowd, day, step.news, lead, rng)
-            yield (crowd := self._read(crowd, step.forecast))
+            yield (crowd := self._read(crowd, step.forecast, step.reading))
 
     def _today(self, count: int) -> Crowd:
         none = np.zeros(count, dtype=int)
@@ -111,15 +127,23 @@ class Simulator:
         futures = parts[0].joined(parts[1:]) if parts[1:] else parts[0]
         return Crowd(futures, np.concatenate(orders), choices.astype(np.int8), trials, crowd.belief)
 
-    def _read(self, crowd: Crowd, forecast: Forecast) -> Crowd:
-        belief = forecast.belief(Clues.of(self.scoring, crowd.futures.margins()))
+    def _read(self, crowd: Crowd, forecast: Forecast, reading: Reading | None) -> Crowd:
+        margins = crowd.futures.margins()
+        belief = forecast.belief(Clues.of(self.scoring, margins))
+        if reading:
+            constructed = reading.merit(crowd.futures, margins)
+            belief = belief._replace(merit=np.concatenate([constructed, belief.merit], dtype=np.float32))
         return replace(crowd, belief=Belief(*map(crowd.in_order, belief)))
 
-    def _pilot(self) -> list[Step]:
+    def _reading(self, futures: Futures, stream: Stream, rng: np.random.Generator) -> Reading | None:
+        cost = len(self.menu) * self.knowledge.draw_cost
+        return reading_of(self.scoring, futures, stream, cost, rng) if self.scoring.constructed else None
+
+    def _pilot(self, stream: Stream) -> list[Step]:
         rng, crowd = generator(self.seed, 2), self._today(PILOT)
         # Corrections change smoothly from day to day, so a few evenings are calibrated and the rest interpolated.
         calibrated = sorted({min(round(2.5**power) - 1, len(self.menu) - 1) for power in range(12)})
-        before, moves, forecasts, settlers = crowd.futures.margins(), [], [], []
+        before, moves, forecasts, settlers, readings = crowd.futures.margins(), [], [], [], []
         for day, options in enumerate(self.menu):
             tried = [self._tried(crowd.futures, before.mean, option, rng) for option in options]
             moves.append([move for _, move in tried])
@@ -132,14 +156,15 @@ class Simulator:
                 settler, settled = Settler.tuned(self.scoring, crowd.futures, self.knowledge.draw_width, rng)
                 settlers.append(settler)
                 forecasts.append(Forecast.fitted(Clues.of(self.scoring, before), settled))
+            readings.append(self._reading(crowd.futures, stream, rng))
             if len(options) > 1:
-                crowd = self._read(crowd, forecasts[-1])
+                crowd = self._read(crowd, forecasts[-1], readings[-1])
 
         sway, steps = gradient(before.mean.T.clip(-10, 10), settled.merit.sum(axis=0)), []
         for day, options_moves in enumerate(moves):
             place = np.interp(np.log1p(day), np.log1p(calibrated), range(len(calibrated)))
             forecast = forecasts[int(place)].towards(forecasts[int(np.ceil(place))], place % 1)
-            steps.append(Step([move @ sway for move in options_moves], forecast, settlers[round(place)]))
+            steps.append(Step([move @ sway for move in options_moves], forecast, settlers[round(place)], readings[day]))
         return steps
 
     @staticmethod

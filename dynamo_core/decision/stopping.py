@@ -117,7 +117,7 @@ class Rule:
         """The evening on which each future stops."""
         count = paths.variance.shape[1]
         stops, going = np.zeros(count, dtype=int), np.arange(count)
-        for evening in range(len(self.gains)):
+        for evening in range(len(self.costs) - 1):
             going = going[self.goes_on(evening, paths.at(evening, going))]
             stops[going] += 1
         return stops

@@ -8,11 +8,14 @@ from typing import Self
 import numpy as np
 
 from dynamo_core.event import CHOOSING, CONTINUE
+from dynamo_core.knowledge import Array
 
-from .assessment import Assessment, Estimate, PlanResult, Range, Status
+from .assessment import Assessment, Estimate, PlanResult, Status
+from .charts.valuation import TIE
+from .courses import PricedPlan
 from .merit import Merit
 from .payoffs import Payoffs
-from .pricing import Course, PricedPlan, Terminal
+from .pricing import Terminal
 from .sampling import standard_error
 
 SURE = 3  # standard errors
@@ -44,11 +47,11 @@ class Verdict:
         terminal = self.terminal
         best, second = (terminal.payoffs.names[index] for index in terminal.ranking[:2])
         leads = terminal.utilities[terminal.best] - terminal.utilities[terminal.ranking[1]]
-        lead = Estimate(value=leads.mean(), se=float(standard_error(leads)))
+        lead = Estimate(value=max(leads.mean(), 0), se=float(standard_error(leads)))
         if self.best_plan is None:
             return best, second, lead
         course = self.plans[self.best_plan].sequential
-        gain = self._bounded(course)
+        gain = course.bounded_gain
         if gain > 0:
             return CONTINUE, best, Estimate(value=gain, se=course.error())
         if -gain < lead.value:
@@ -63,11 +66,13 @@ class Verdict:
     def assessment(self, status: Status, seed: int, intrinsic: "Verdict | None" = None) -> Assessment:
         """`intrinsic` is this verdict with no cost of imprecision, if there is any."""
         terminal, scoring = self.terminal, self.terminal.present.draws.scoring
-        utilities = dict(zip(terminal.payoffs.names, terminal.utilities.mean(axis=1).tolist(), strict=True))
+        shortfalls = (terminal.intrinsic - terminal.utilities).mean(axis=1)
         recommendation, runner_up, margin = self.contest
         return Assessment(
             **dict(status),
-            decisions={name: utilities[name] for name in scoring.event.decisions},
+            decisions=self._by_decision(terminal.utilities.mean(axis=1)),
+            intrinsic=self._by_decision(terminal.intrinsic.mean(axis=1)),
+            cost_of_imprecision=self._by_decision(np.where(abs(shortfalls) <= TIE * terminal.stake, 0, shortfalls)),
             best_decision=terminal.payoffs.names[terminal.best],
             break_even_oe=break_even_oe(scoring, terminal.payoffs),
             perfect_information=terminal.perfect_information.mean(),
@@ -82,12 +87,17 @@ class Verdict:
             seed=seed,
         )
 
+    def _by_decision(self, values: Array) -> dict[str, float]:
+        """In the order of the event file."""
+        named = dict(zip(self.terminal.payoffs.names, values.tolist(), strict=True))
+        return {name: named[name] for name in self.terminal.present.draws.scoring.event.decisions}
+
     def _plan_result(self, name: str, intrinsic: "Verdict") -> PlanResult:
         plan, today = self.plans[name], self.terminal.utilities[self.terminal.best]
         one_day, whole_plan, sequential = (
-            Estimate(value=today.mean() + self._bounded(course), se=course.error(today)) for course in plan.courses
+            Estimate(value=today.mean() + course.bounded_gain, se=course.error(today)) for course in plan.courses
         )
-        gain = self._bounded(plan.sequential)
+        gain, (days, spend) = plan.sequential.bounded_gain, plan.sequential.further
         return PlanResult(
             next_day_cost=plan.next_day_cost,
             days_left=plan.days_left,
@@ -96,15 +106,10 @@ class Verdict:
             sequential=sequential,
             next_day_plan=list(self.plans)[plan.next_option] if name == CHOOSING else name,
             next_day_worth=max(plan.next_day_cost + gain, 0),
-            further_days=Range.of(plan.sequential.stops + 1),
-            further_spend=Range.of(plan.sequential.spends),
-            from_imprecision=gain - intrinsic._bounded(intrinsic.plans[name].sequential),
+            further_days=days,
+            further_spend=spend,
+            from_imprecision=gain - intrinsic.plans[name].sequential.bounded_gain,
         )
-
-    def _bounded(self, course: Course) -> float:
-        """Information is worth no less than nothing and no more than the truth; noise must not say otherwise."""
-        spend = float(course.spends.mean())
-        return min(max(course.gain, -spend), self.terminal.ceiling - spend)
 
 
 def break_even_oe(scoring: Merit, payoffs: Payoffs) -> float | None:

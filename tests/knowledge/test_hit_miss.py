@@ -59,5 +59,5 @@ def test_a_plan_is_priced_as_by_exact_recursion():
 
     event = planned(HIT_MISS, "probability = 0.6", sizes, f'[utility]\nshape = "step"\n[costs]\nper_trial = {cost}')
     sequential = assess(event).plans["p"].sequential
-    assert sequential.value == pytest.approx(going_on(0, 6, 4), abs=4 * sequential.se)
+    assert sequential.value == pytest.approx(going_on(0, 6, 4), abs=1e-12)
     assert sequential.se <= 3e-4 * event.stake

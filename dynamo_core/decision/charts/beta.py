@@ -95,10 +95,29 @@ class BetaValuation(Valuation):
         return np.asarray(stop) if varies.any() else np.full(merit.shape[1:], stop)
 
     def perfect_information(self, a: float, b: float) -> float:
-        known = BetaValuation(self.intrinsic.event)
-        switches = known.switches(known.of, np.union1d(np.linspace(0, 1, 1001), known.bends))
-        edges, state = np.concatenate([known._edges, logit(switches)]), (np.array([a]), np.array([b]))
+        known = self.known
+        edges, state = np.concatenate([known._edges, logit(known._switches)]), (np.array([a]), np.array([b]))
         return float(beta_means(lambda _, x: known.informed(known.of(expit(x))), *state, edges, self.cases)[0, 0])
+
+    def chances_wrong(self, a: Array | float, b: Array | float) -> Array:
+        """(decisions, ...): that with p known, another decision would prove better."""
+        known = self.known
+        edges = np.concatenate([[0], known._switches, [1]])
+        below = betainc(a, b, edges.reshape(-1, *[1] * np.ndim(a)))
+        return np.asarray(known.wrong(known.of((edges[1:] + edges[:-1]) / 2)) @ np.diff(below, axis=0))
+
+    def case_figures(self, a: float, b: float) -> tuple[Array, Array]:
+        """Each case's mean OE, and its chance of being met."""
+        return np.full(self.cases, a / (a + b)), betainc(b, a, 1 - self.merit.required)
+
+    @cached_property
+    def known(self) -> "BetaValuation":
+        """The valuation of a system whose p is known."""
+        return BetaValuation(self.intrinsic.event, self.money)
+
+    @cached_property
+    def _switches(self) -> Array:
+        return self.switches(self.of, np.union1d(np.linspace(0, 1, 1001), self.bends))
 
     @property
     def effort(self) -> float:

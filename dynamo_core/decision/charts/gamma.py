@@ -63,8 +63,7 @@ class GammaValuation(Valuation):
 
     def merit_of(self, shape: float, rate: Array) -> Array:
         if self.construction == "compliance":
-            bounds = self._hazards(self.merit.required[:, None]) / self.thresholds[:, None] * rate
-            return self.complies(np.where(self._at_least[:, None], gammainc(shape, bounds), gammaincc(shape, bounds)))
+            return self.complies(self._chances_met(shape, rate))
         if self.construction == "instantaneous":
             return self._instantaneous(shape, np.log(rate))
         if self.uses:
@@ -77,10 +76,28 @@ class GammaValuation(Valuation):
         return self._from_hazards(np.multiply.outer(self.thresholds, np.exp(np.minimum(log_rate, 400))))
 
     def perfect_information(self, shape: float, rate: float) -> float:
-        known = GammaValuation(self.intrinsic.event)
+        known = self.known
         edges, log = np.concatenate([known._edges, known._switches]), np.log(rate)
         means = gamma_means(lambda _, x: known.informed(known.of(x - log)), shape, edges[None] + log, self.cases)
         return float(means[0, 0])
+
+    def chances_wrong(self, shape: float, rate: float) -> Array:
+        """For each decision: that with λ known, another would prove better."""
+        known = self.known
+        edges = np.concatenate([[known._slopes[0] - 1], known._switches, [known._slopes[-1] + 1]])
+        chances = np.diff(gammainc(shape, rate * np.exp(known._switches)), prepend=0, append=1)
+        return np.asarray(known.wrong(known.of((edges[1:] + edges[:-1]) / 2)) @ chances)
+
+    def case_figures(self, shape: float, rate: float) -> tuple[Array, Array]:
+        """Each case's mean OE, and its chance of being met."""
+        hazards = shape * np.log1p(self.thresholds / rate)
+        means = np.where(self._at_least, np.exp(-hazards), -np.expm1(-hazards))
+        return means, self._chances_met(shape, np.array([rate]))[:, 0]
+
+    @cached_property
+    def known(self) -> "GammaValuation":
+        """The valuation of a system whose λ is known."""
+        return GammaValuation(self.intrinsic.event, self.money)
 
     def jumps(self, shape: float) -> Array:
         """The rates at which merit is discontinuous."""
@@ -104,6 +121,10 @@ class GammaValuation(Valuation):
             width = float(np.clip(self.merit._softness.min(), 1e-6, width))
         met = self._mean_at(shape + self.uses, self.merit.required[:, None])[:, 0] - np.log1p(self.uses / shape)
         return np.concatenate([foci, met]), width
+
+    def _chances_met(self, shape: float, rate: Array) -> Array:
+        bounds = self._hazards(self.merit.required[:, None]) / self.thresholds[:, None] * rate
+        return np.asarray(np.where(self._at_least[:, None], gammainc(shape, bounds), gammaincc(shape, bounds)))
 
     def _instantaneous(self, shape: float, log_rate: Array) -> Array:
         return self._from_hazards(shape * np.logaddexp(0, np.subtract.outer(np.log(self.thresholds), log_rate)))

@@ -1,6 +1,6 @@
 """The optimal rule for a hit/miss event over its whole horizon, and what following it leads to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -68,6 +68,11 @@ class Rule:
     def names(self) -> tuple[str, ...]:
         """What a decision's index means: the terminal decisions as `Payoffs` orders them, then `continue`."""
         return (*self.valuation.payoffs.names, CONTINUE)
+
+    @cached_property
+    def begun(self) -> "Rule":
+        """The rule that runs the first step whatever it is worth, and is optimal from then on."""
+        return self if self.continues(0, 0) else replace(self, bands=np.vstack([self.bands, [0, 0, 0]]))
 
     def continues(self, step: ArrayLike, hits: ArrayLike) -> Array:
         return np.asarray(np.searchsorted(self._edges, self._key(step, hits), side="right") % 2 == 1)

@@ -22,6 +22,8 @@ _DERIVATIVES = {"linear": (1, 0), "quadratic": (2, 2), "cubic": (1.5, 6), "soft"
 @dataclass(frozen=True, eq=False)
 class Valuation:
     event: Event
+    money: Payoffs | None = None
+    """In place of the event's own."""
 
     @cached_property
     def merit(self) -> Merit:
@@ -29,7 +31,7 @@ class Valuation:
 
     @cached_property
     def payoffs(self) -> Payoffs:
-        return Payoffs.of(self.event)
+        return self.money or Payoffs.of(self.event)
 
     @cached_property
     def margins(self) -> Payoffs:
@@ -121,6 +123,11 @@ class Valuation:
                 return grid[:0]
             spans = np.linspace(spans[rows, columns], spans[rows, columns + 1], 65, axis=1)
         return spans[:, 32]
+
+    def wrong(self, merit: Array) -> Array:
+        """(decisions, ...): whether another decision is better for a system of known merit."""
+        utilities = self.margins.intrinsic(merit)
+        return np.asarray(utilities < utilities.max(axis=0) - self.tie)
 
     def informed(self, merit: Array) -> Array:
         """(1, ...): the utility of the right decision for a system of known merit."""
