@@ -101,11 +101,15 @@ def price_plan(event: Event, terminal: Terminal, outlook: "Outlook", rule: Rule)
     return PricedPlan(cost, option, len(simulator.menu), one_day, whole_plan, sequential)
 
 
-def follow(terminal: Terminal, outlook: "Outlook", stops: Array, spent: Array) -> Course:
-    """Stop on these evenings, decide on the forecast, and be paid on the settled belief. `spent` is cumulative."""
+def follow(terminal: Terminal, outlook: "Outlook", stops: Array, spent: Array, chosen: Array | None = None) -> Course:
+    """Stop on these evenings, decide on the forecast or as `chosen`, and be paid on the settled belief.
+
+    `spent` is cumulative.
+    """
     payoffs, today, best = terminal.payoffs, terminal.present.belief, terminal.best
     futures = np.arange(len(stops))
-    chosen = payoffs.utilities(outlook.valuing.belief.at(stops, futures)).argmax(axis=0)
+    if chosen is None:
+        chosen = payoffs.utilities(outlook.valuing.belief.at(stops, futures)).argmax(axis=0)
     settled = outlook.settled.at(stops, futures)
     spends = np.broadcast_to(spent, outlook.valuing.variance.shape)[stops, futures]
 

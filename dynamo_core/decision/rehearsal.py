@@ -8,61 +8,29 @@ import numpy as np
 
 from dynamo_core.errors import DynamoError
 from dynamo_core.event.names import hint
-from dynamo_core.knowledge import Array
+from dynamo_core.knowledge import Array, BetaBelief, Futures, GammaBelief, Knowledge
 
-from .assessment import Estimate, Range, Result
+from .assessment import Estimate, Range
+from .charts import Chart
 from .courses import Course
+from .demonstration import WALD_BOUND, RateHypotheses, wald_label
+from .exact import ExactOutlook
+from .exact_rehearsal import ExactStage
 from .outlook import Outlook, Paths, kept
 from .payoffs import Belief
 from .position import Position
 from .pricing import Terminal, follow
+from .rehearsed import OE_BINS, SURE, Rehearsal, RuleResult, Tally, labels
 from .sampling import REPLICATES, generator, standard_error
-from .simulation import Simulation, precise_terminal
+from .simulation import Simulation, outlook_of, precise_terminal
 from .simulator import Crowd, Simulator, Step
 
-SURE = 0.95
+__all__ = ["Rehearsal", "RuleResult", "Tally", "rehearse"]
+
 SURE_PAIRS = 24  # 96 draws for each evening's chance that the best decision is the right one
 TRUTHS = 8  # for each future
 BATCH, MOST_BATCHES, EFFORT = 256, 8, 2**28
 ERROR = 1.5e-4  # of the stake
-OE_BINS = 40
-
-
-class Tally(Range):
-    most: float
-    """In any future."""
-
-
-class RuleResult(Result):
-    label: str
-    loss: Estimate
-    """Test spend plus the cost of wrong decisions: what the rule falls short of perfect information by."""
-    days: Tally
-    spend: Tally
-    stops_after: list[float]
-    """The chance of running 0, 1, 2… days."""
-    spend_after: list[float]
-    """The average spend of the futures that do."""
-    decisions: dict[str, float]
-    accepts_bad: float | None
-    """Of the systems for which the boldest decision is wrong, the share that get it."""
-    rejects_good: float | None
-    """Of those for which it is right, the share that get another."""
-    accept_curve: list[float]
-    """The chance of the boldest decision, at each `true_oe`."""
-
-
-class Rehearsal(Result):
-    plan: str
-    trials: int
-    futures: int
-    accepting: str
-    """The name of the boldest decision."""
-    chance_good: float
-    perfect_information: float
-    true_oe: list[float]
-    rules: dict[str, RuleResult]
-    seed: int
 
 
 class Runs(NamedTuple):
@@ -74,6 +42,8 @@ class Runs(NamedTuple):
     """The first evening on which the best decision is `SURE` to be right, or else the last."""
     true_merit: Array  # (merits, truths, futures)
     true_oe: Array  # (truths, futures)
+    totals: Array
+    """(2, evenings, futures): the failures and the exposure so far. Empty unless the unknown is a rate."""
 
 
 def rehearse(
@@ -81,8 +51,35 @@ def rehearse(
 ) -> Rehearsal:
     """Of the named plan, or else of the most valuable."""
     plan = _chosen(position, plan, progress)
+    if not isinstance(position.knowledge, BetaBelief):
+        return _simulated(position, plan, Outlook.begun(position.simulator(position.plans[plan])), progress)
+    progress(f"Rehearsing “{plan}”")
+    outlook = outlook_of(position, position.plans[plan])
+    return (
+        _exact(position, plan, outlook)
+        if isinstance(outlook, ExactOutlook)
+        else _simulated(position, plan, outlook, progress)
+    )
+
+
+def _exact(position: Position, plan: str, outlook: ExactOutlook) -> Rehearsal:
+    assert isinstance(outlook.chart, Chart)
+    stage = ExactStage(outlook.chart)
+    return Rehearsal(
+        plan=plan,
+        trials=len(position.trials),
+        futures=0,
+        accepting=position.event.boldest,
+        chance_good=stage.chance_good,
+        perfect_information=outlook.chart.perfect_information,
+        true_oe=stage.true_oe,
+        rules=stage.results(),
+        seed=position.seed,
+    )
+
+
+def _simulated(position: Position, plan: str, outlook: Outlook, progress: Callable[[str], None]) -> Rehearsal:
     terminal = precise_terminal(position.event, position.present)
-    outlook = Outlook.begun(position.simulator(position.plans[plan]))
     draws = len(outlook.simulator.steps) * 2 * SURE_PAIRS * position.knowledge.draw_cost
     batches: list[Runs] = []
     while True:
@@ -118,17 +115,25 @@ def _chosen(position: Position, plan: str | None, progress: Callable[[str], None
 
 def _run(simulator: Simulator, terminal: Terminal, start: int) -> Runs:
     rng, last = generator(simulator.seed, 7, start), len(simulator.steps) - 1
-    sure_on, evenings, settled = np.full(BATCH * REPLICATES, last), [], []
+    sure_on, evenings, settled, totals = np.full(BATCH * REPLICATES, last), [], [], []
     for day, (step, crowd) in enumerate(zip(simulator.steps, simulator.run(6, start, start + BATCH), strict=True)):
         evenings.append(kept(crowd))
         settled.append(step.settled(crowd, np.ones(len(sure_on), dtype=bool), rng))
+        totals.append(crowd.in_order(_totals(simulator.knowledge, crowd.futures)))
         if day < last and (unsure := sure_on == last).any():
             sure_on[_sure(terminal, step, crowd, unsure, rng)] = day
     # Given all its trials, a future's truth is a draw from its last posterior.
     normals = rng.standard_normal((len(sure_on), TRUTHS, simulator.knowledge.draw_width))
     oe = crowd.futures.draw_oe(normals).swapaxes(1, 2)
     beliefs = Belief(*(np.stack(arrays, axis=-2) for arrays in zip(*settled, strict=True)))
-    return Runs(Paths.of(evenings), beliefs, sure_on, simulator.scoring.of(oe), simulator.scoring.event_oe(oe))
+    truths = simulator.scoring.of(oe), simulator.scoring.event_oe(oe)
+    return Runs(Paths.of(evenings), beliefs, sure_on, *truths, np.stack(totals, axis=1))
+
+
+def _totals(today: Knowledge, futures: Futures) -> Array:
+    if isinstance(today, GammaBelief) and isinstance(futures, GammaBelief):
+        return np.array([np.rint(futures.shape - today.shape), futures.rate - today.rate])
+    return np.empty((0, len(futures)))
 
 
 def _sure(terminal: Terminal, step: Step, crowd: Crowd, asked: Array, rng: np.random.Generator) -> Array:
@@ -150,11 +155,12 @@ class Stage:
     good: Array
     """(truths, futures): whether the boldest decision is the right one."""
     true_oe: Array
+    totals: Array
 
     @classmethod
     def of(cls, position: Position, terminal: Terminal, outlook: Outlook, batches: list[Runs]) -> "Stage":
         paths, settled, *rest = zip(*batches, strict=True)
-        sure_on, true_merit, true_oe = (np.concatenate(arrays, axis=-1) for arrays in rest)
+        sure_on, true_merit, true_oe, totals = (np.concatenate(arrays, axis=-1) for arrays in rest)
         outlook = replace(
             outlook,
             valuing=Paths.joined(paths),
@@ -163,7 +169,13 @@ class Stage:
         )
         right = terminal.payoffs.intrinsic(true_merit).argmax(axis=0)
         return cls(
-            position, terminal, outlook, sure_on, right == terminal.payoffs.names.index(position.event.boldest), true_oe
+            position,
+            terminal,
+            outlook,
+            sure_on,
+            right == terminal.payoffs.names.index(position.event.boldest),
+            true_oe,
+            totals,
         )
 
     def courses(self) -> dict[str, tuple[str, Course]]:
@@ -178,14 +190,34 @@ class Stage:
         fixed = [course(evening) for evening in range(len(spent))]
         learned, myopic = (course(outlook.stops(outlook.rule(event, myopic=flag), paths)) for flag in (False, True))
         best_fixed = max(now, *fixed, key=lambda option: option.gain)
-        days = int(best_fixed.stops[0]) + 1
+        courses = {
+            "sequential": max(now, learned, fixed[0], fixed[-1], key=lambda option: option.gain),
+            "one_day_look_ahead": myopic if fixed[0].gain > 0 else now,
+            "sure_95": now if 1 - terminal.chance_wrong >= SURE else course(self.sure_on),
+            "best_fixed_length": best_fixed,
+            "whole_plan": fixed[-1],
+        }
+        named = labels(event, int(best_fixed.stops[0]) + 1)
+        tested = {name: (named[name], course) for name, course in courses.items()}
+        return tested | self._classical(spent) | {"decide_now": (named["decide_now"], now)}
+
+    def _classical(self, spent: Array) -> dict[str, tuple[str, Course]]:
+        event, names = self.position.event, self.terminal.payoffs.names
+        if not self.totals.size or not (hypotheses := RateHypotheses.of(event)):
+            return {}
+
+        def course(stops: Array, passes: Array) -> Course:
+            decisions = np.where(passes, names.index(event.boldest), names.index(event.safest))
+            return follow(self.terminal, self.outlook, stops, spent, decisions)
+
+        evidence = hypotheses.evidence(*self.totals)
+        stops = np.logical_and.accumulate(np.abs(evidence[:-1]) < WALD_BOUND).sum(axis=0)
+        counts = np.cumsum([len(day.settings) for (day,) in self.outlook.simulator.menu if day])
+        step, limit, label = hypotheses.fixed_size(counts)
+        passes = hypotheses.passes(limit, counts[step - 1], *self.totals[:, step - 1])
         return {
-            "sequential": ("Dynamo's advice", max(now, learned, fixed[0], fixed[-1], key=lambda option: option.gain)),
-            "one_day_look_ahead": (f"Look one {event.step_name} ahead", myopic if fixed[0].gain > 0 else now),
-            "sure_95": ("Stop when 95% sure", now if 1 - terminal.chance_wrong >= SURE else course(self.sure_on)),
-            "best_fixed_length": (f"Best fixed length: {days} {event.step_name}{'s' * (days != 1)}", best_fixed),
-            "whole_plan": ("Run the whole plan", fixed[-1]),
-            "decide_now": ("Decide now", now),
+            "wald_sprt": (wald_label(hypotheses.words), course(stops, evidence[stops, np.arange(len(stops))] > 0)),
+            "fixed_size": (label, course(np.full(len(stops), step - 1), passes)),
         }
 
     def loss(self, course: Course) -> Estimate:

@@ -36,24 +36,31 @@ def values(tables, trials, days, nodes=301):
         whole, best = map(grid.refined, go(evening, grid.coarse, [whole, best], nodes))
         best = np.maximum(best, stop(evening))
     found = [float(value[0]) for value in go(0, start, [stop(1), whole, best], 20_001)]
-    today = float(np.interp(start[0], grid.fine, _merit(tables, case, grid, *states[0], max(nodes, 1001))))
+    today = float(_merit(tables, case, grid, *states[0], 20_001, start)[0])
     return today, dict(zip(("one_day", "whole_plan", "sequential"), found, strict=True))
 
 
-def _merit(tables, case, grid, alpha, v, nodes):
-    stated = tables["utility"]
+def _merit(tables, case, grid, alpha, v, nodes, margins=None):
+    """At these margins, or on the fine grid."""
+    stated, at = tables["utility"], grid.fine if margins is None else margins
     if stated["construction"] == "compliance":
         least = np.sqrt(v) * stats.nct.ppf(stated["confidence"], alpha, ndtri(case["probability"]) / np.sqrt(v))
-        return 1.0 * (grid.fine >= least)
+        return 1.0 * (at >= least)
     uses = stated.get("uses", 0)
     later = (alpha + uses, v / (1 + uses * v))
     merit = utility.score(tables, case, stats.t.cdf(grid.fine / np.sqrt(1 + later[1]), later[0]))
-    return grid.refined(_expected(grid, grid.coarse, [merit], alpha, v, *later, nodes)[0]) if uses else merit
+    if not uses:
+        return np.interp(at, grid.fine, merit)
+    (expected,) = _expected(grid, grid.coarse if margins is None else at, [merit], alpha, v, *later, nodes)
+    return grid.refined(expected) if margins is None else expected
 
 
 def _expected(grid, margins, later, alpha, v, next_alpha, next_v, nodes):
     trials = round(next_alpha - alpha)
-    (t_levels, t_weights), (g_levels, g_weights) = bellman._nodes(nodes), bellman._nodes(13)
+    (t_levels, t_weights), (g_levels, g_weights) = (
+        bellman._nodes(nodes),
+        bellman._nodes(13 if len(margins) > 1 else 201),
+    )
     t = stats.t.ppf(t_levels, alpha)
     g = 1 / betaincinv((alpha + 1) / 2, (trials - 1) / 2, g_levels) - 1 if trials > 1 else np.zeros_like(g_levels)
     scales = np.sqrt(np.outer(1 + g, alpha + t**2) / next_alpha)

@@ -1,8 +1,8 @@
 """Exact stop-or-continue charts for events with one unknown: a hit probability, or a rate.
 
 Hit/miss: `chart` calls `sweep`, which solves `window`s of the lattice where `screening` says it must; `beta` gives the
-terminal beliefs, and `rule` holds the answer. Rates: `rate` recurses over `rate_grid`; `gamma` gives the beliefs, and
-`boundary` holds the answer. `events` picks the solver for an event as it stands.
+terminal beliefs, `rule` holds the answer, and `walk` follows any other rule. Rates: `rate` recurses over `rate_grid`;
+`gamma` gives the beliefs, and `boundary` holds the answer. `events` picks the solver for an event as it stands.
 """
 
 from .beta import intrinsic_belief, terminal_belief, utility_curves

@@ -107,11 +107,18 @@ class Chart:
     def worth(self) -> Worth | None:
         """None when no step is left."""
         steps = self.rule.steps
-        return Worth(self._after(1), self._after(len(steps)), float(self.continuing[0])) if len(steps) else None
+        return Worth(self.after(1), self.after(len(steps)), float(self.continuing[0])) if len(steps) else None
 
     @cached_property
     def perfect_information(self) -> float:
         return self._valuation.perfect_information(self.rule.a, self.rule.b)
+
+    def after(self, step: int) -> float:
+        """The utility of running so many steps, and then deciding."""
+        a, b, steps = self.rule.a, self.rule.b, self.rule.steps
+        trials = int(steps.counts[step])
+        stop = self._valuation.stop_over(Window(a, b, 0, trials, np.array([trials])))[0]
+        return float(self._valuation.payoffs.floors.max() + hit_chances(a, b, trials) @ stop - steps.spends[step])
 
     def grid(self, values: Array) -> Array:
         """Values over the states as a (hits, misses) picture, with NaN where there is no state."""
@@ -143,13 +150,6 @@ class Chart:
     @cached_property
     def _belief(self) -> Belief:
         return self._valuation.belief_over(self._window).at(self.step, self.hits)
-
-    def _after(self, step: int) -> float:
-        """The utility of running so many steps, and then deciding."""
-        a, b, steps = self.rule.a, self.rule.b, self.rule.steps
-        trials = int(steps.counts[step])
-        stop = self._valuation.stop_over(Window(a, b, 0, trials, np.array([trials])))[0]
-        return float(self._valuation.payoffs.floors.max() + hit_chances(a, b, trials) @ stop - steps.spends[step])
 
     def _rounded(self, money: Array) -> Array:
         return np.where(np.abs(money) <= self._valuation.tie, 0.0, money)

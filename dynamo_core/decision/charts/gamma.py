@@ -51,6 +51,11 @@ class GammaValuation(Valuation):
         """As exposures."""
         return np.array([(case.threshold or 0.0) ** self.outcome.power for case in self.event.requirements])
 
+    @cached_property
+    def required_rates(self) -> Array:
+        """The λ at which each case is just met."""
+        return np.asarray(self._hazards(self.merit.required[:, None])[:, 0] / self.thresholds)
+
     @property
     def is_martingale(self) -> bool:
         linear = self.shape == "linear" and self.is_cubic and self.construction != "compliance"
@@ -110,8 +115,7 @@ class GammaValuation(Valuation):
 
     def foci(self, shape: float) -> tuple[Array, float]:
         """The ln rates about which the utility changes fastest, and over how short a distance it can."""
-        limits = self._hazards(self.merit.required[:, None])[:, 0] / self.thresholds
-        foci = np.log(shape) - np.concatenate([np.log(limits), self._switches])
+        foci = np.log(shape) - np.concatenate([np.log(self.required_rates), self._switches])
         if self.is_martingale:
             return foci, min(1 / np.sqrt(shape), 1)
         width = min(2 / shape, 1.0)
