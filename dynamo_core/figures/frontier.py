@@ -1,5 +1,6 @@
 """The stop-or-continue boundary of a miss-distance or time-to-failure event, from today on, with the path so far."""
 
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,8 +23,8 @@ class Band(NamedTuple):
     high: float
 
 
-def frontier_views(frontier_of_time: bool, label: str) -> dict[str, str]:
-    return {"time": "Failures against running time"} * frontier_of_time | {"reading": f"Estimated {label}"}
+def frontier_views(timed: bool, label: str) -> dict[str, str]:
+    return ({"time": "Failures against running time"} if timed else {}) | {"reading": f"Estimated {label}"}
 
 
 def bands_of(frontier: Frontier) -> list[Band]:
@@ -58,7 +59,7 @@ def frontier_view(frontier: Frontier, view: str, theme: Theme) -> Chart:
     for name in frontier.chart.boundary.names:
         mine = np.array([(b.failures, b.low, b.high) for b in bands if b.decision == name]).reshape(-1, 3)
         at, ends = _place(frontier, mine[:, 0], mine[:, 1:].T, timed)
-        low, high = ends.clip(*value_range)
+        low, high = ends.clip(value_range[0], value_range[1])
         if not (shown := (at < count_range[1]) & (low < high)).any():
             continue
         at, low, high, fill = at[shown], low[shown], high[shown], fill_of(event, name, theme)
@@ -115,7 +116,7 @@ def _ranges(frontier: Frontier, bands: list[Band], past: tuple[Array, Array], ti
     """Room for the path and for where testing goes on, or failing that, for where the decision changes."""
     going = [(b.failures, end) for b in bands if b.decision == CONTINUE for end in (b.low, b.high)]
     near = [b for b in bands if b.failures <= bands[0].failures + 10]
-    turns = [(b.failures, b.low) for a, b in zip(near, near[1:], strict=False) if a.failures == b.failures]  # noqa: RUF007
+    turns = [(b.failures, b.low) for a, b in pairwise(near) if a.failures == b.failures]
     ahead = np.array(going + turns or [(b.failures, b.low) for b in near]).reshape(-1, 2).T
     counts, values = np.hstack([past, _place(frontier, ahead[0], ahead[1], timed)])
     top = float(values.max() if timed else min(values.max(), 3 * max(np.median(values), past[1][-1]))) or 1.0

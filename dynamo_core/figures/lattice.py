@@ -92,9 +92,10 @@ def _amounts(lattice: Lattice, size: tuple[int, int], values: Array, title: str,
         cells |= {"zmin": 0, "zmax": float(np.nan_to_num(picture).max()) or 1, "showscale": bool((picture > 0).any())}
     traces = [cells]
     if below.any():
-        solid = [[end, theme.pick("#3b4656", "#aab6c6")] for end in (0, 1)]
+        ink = theme.pick("#3b4656", "#aab6c6")
+        solid = [[0, ink], [1, ink]]
         traces.append(_cells(lattice, np.where(below, picture, np.nan), hover, colorscale=solid, showscale=False))
-        traces.append(key(warning, solid[0][1], theme))
+        traces.append(key(warning, ink, theme))
         if max(size) <= MOST_LETTERED:
             y, x = np.array(np.nonzero(below)) + lattice.origin[::-1, None]
             traces.append(_signs(x, y, "−", 11, theme.paper, theme))

@@ -40,7 +40,7 @@ class Lattice:
 
     @property
     def choice(self) -> str:
-        return self.chart.names[self.chart.decision[self.here]]
+        return self.chart.names[int(self.chart.decision[self.here])]
 
     @property
     def gain(self) -> float | None:
@@ -101,7 +101,7 @@ class Frontier:
 
     @cached_property
     def feared(self) -> Array:
-        """(2, any): further failures and exposures, from a sample of the chart's, where the utility punishes learning."""
+        """(2, any): a sample of the further failures and exposures at which the utility punishes learning."""
         found = [np.zeros((2, 0))]
         if self.event.utility.construction != "intrinsic":
             regions = self.chart.boundary.regions

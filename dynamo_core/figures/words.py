@@ -129,7 +129,8 @@ def oe_meaning(event: Event) -> str:
     """What OE is, where the event never spoke of a share of trials."""
     if (case := stated_reading(event)) is None or case.threshold is None:
         return ""
-    return f"OE is the share of {'shots within' if case.at_least is None else 'runs that outlast'} {number(case.threshold, 6)}"
+    which = "shots within" if case.at_least is None else "runs that outlast"
+    return f"OE is the share of {which} {number(case.threshold, 6)}"
 
 
 def required_oe(event: Event) -> float:
@@ -170,8 +171,9 @@ def _alethophobia(event: Event, assessment: Assessment) -> str:
     worst = min(costs, key=lambda name: costs[name], default=None)
     if worst is None or event.utility.construction == "intrinsic" or costs[worst] >= -NOTICEABLE * event.stake:
         return ""
+    excess = money(-costs[worst], event.currency)
     return (
-        f"This utility punishes learning (alethophobia): it rates {doing(worst)} {money(-costs[worst], event.currency)} "
+        f"This utility punishes learning (alethophobia): it rates {doing(worst)} {excess} "
         "above what the truth would justify on average. The intrinsic construction does not."
     )
 

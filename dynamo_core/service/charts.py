@@ -51,7 +51,7 @@ def standing(situation: Situation, plan: str | None = None, ahead: int = 0) -> S
     """For the named plan, or else the most valuable. A hit/miss chart shows `ahead` trials past today."""
     event, trials = situation.event, _by_day(situation.trials)
     plan, chart = _from_today(situation, plan)
-    ((name, outcome),) = event.outcomes.items()
+    (name,) = event.outcomes
     values = trials[name].to_numpy(dtype=float)
     if isinstance(chart, RateChart):
         exposures = values**chart.valuation.outcome.power

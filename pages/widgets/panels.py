@@ -23,6 +23,6 @@ def sheet(marking: str, title: str, lead: str, chart: Chart, *notes: str) -> lis
     """The one page that printing gives. It is laid out off the screen, since a hidden chart cannot be measured."""
     figure = {**chart.figure, "layout": chart.figure["layout"] | SHEET_SIZE}
     mark = html.Div(marking, className="sheet-marking")
-    graph = dcc.Graph(figure=figure, config={**GRAPH_CONFIG, "staticPlot": True}, responsive=False)
+    graph = dcc.Graph(figure=figure, config=GRAPH_CONFIG | {"staticPlot": True}, responsive=False)
     words = html.Div([html.H2(title), html.P(lead, className="lead")], className="sheet-words")
     return [mark, words, graph, html.Div(list(map(html.P, notes)), className="sheet-words"), mark]
