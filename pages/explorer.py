@@ -34,8 +34,8 @@ LABELS = {
     "depth": "Trials shown",
     "if_meets": "Accept, if it meets",
     "if_fails": "Accept, if it fails",
-    "confidence": "Compliance: how sure",
-    "uses": "Mid-term: uses",
+    "confidence": "Confidence",
+    "uses": "Uses",
 }
 
 
@@ -49,7 +49,8 @@ def layout() -> Children:
         html.Div([html.Strong("Cost of a trial, in the slides' steps"), slider], className="indexed"),
         html.Div([field(label, _control(name)) for name, label in LABELS.items()], className="settings"),
         html.Small(
-            "Rejecting is worth 0. A blank, grey setting differs between panels. The paper's axes add the prior."
+            "Rejecting is worth 0. Confidence is for compliance, and uses for mid-term. "
+            "A grey setting differs between panels. The paper's axes add the prior."
         ),
         style="stack controls",
     )
@@ -97,7 +98,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         job = explored(workspace, exhibit.problems(settings)).glance(1)
         if job.result is None:
             return [progress(job.step) if job.running else notice(job.error, "error"), None, not job.running]
-        return [_summary(job.result), _panels(job.result, views, theme_of(look)), True]
+        return [_summary(job.result), _panels(job.result, views, theme_of(look), crop=name == "own"), True]
 
 
 def _control(name: str) -> Children:
@@ -131,9 +132,9 @@ def _summary(lattices: list[Lattice]) -> Children:
     return html.Div([lead if len(lattices) == 1 else None, warning if fearing else None], className="stack")
 
 
-def _panels(lattices: list[Lattice], views: list[str], theme: Theme) -> list[Children]:
+def _panels(lattices: list[Lattice], views: list[str], theme: Theme, *, crop: bool) -> list[Children]:
     panels = [
-        panel(lattice.event.name, VIEWS[view], lattice_view(lattice, view, theme, crop=False))
+        panel(lattice.event.name, VIEWS[view], lattice_view(lattice, view, theme, crop=crop))
         for lattice in lattices
         for view in views
         if view != "known"

@@ -34,7 +34,7 @@ ONE, SEVERAL = ("The requirement", "Click the square for its trials"), ("Each ca
 
 def layout(visit: Visit) -> Children:
     event = visit.snapshot.event
-    stated = words.stated_reading(event)
+    key = stated.stated_as if (stated := words.stated_reading(event)) else None
     case = html.Div(
         [
             html.Div([html.H1(id="case-name"), button("Close", "case-close", "close")], className="card-head"),
@@ -48,10 +48,10 @@ def layout(visit: Visit) -> Children:
     return html.Div(
         [
             html.Div(id="verdict", **attributes(aria_live="polite")),
-            chart_card("gauge", GAUGE_TITLES[stated.stated_as if stated else None]),
+            chart_card("gauge", GAUGE_TITLES[key]),
             chart_card("hinton", *(SEVERAL if event.requirements[1:] else ONE)),
             chart_card("utilities", "What each choice is worth"),
-            chart_card("oe-history", "OE, day by day", words.oe_meaning(event)),
+            chart_card("oe-history", f"{(key or 'OE').upper()}, day by day"),
             chart_card("utility-history", "Worth of each choice, day by day"),
             html.Div(case, id="case-overlay", className="overlay", hidden=True),
         ],

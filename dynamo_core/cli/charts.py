@@ -40,7 +40,8 @@ def chart_csv(event: Event, trials: Trials, plan: str | None, depth: int) -> str
         "decision": np.array(boundary.names)[regions.decision],
     }
     columns |= {f"{exposure}_from": regions.low, f"{exposure}_to": regions.high}
-    columns |= {f"{label}_from": regions.low_reading, f"{label}_to": regions.high_reading}
+    low, high = found.reading(regions.failures, [regions.low, regions.high])
+    columns |= {f"{label}_from": low, f"{label}_to": high}
     if not outcome.timed:
         del columns["failures"]
     rows = zip(*(column[regions.trials <= depth].tolist() for column in columns.values()), strict=True)

@@ -43,7 +43,7 @@ def position(standing: Standing) -> str:
         return f"{first:,} {'hit' if first == 1 else 'hits'} and {second:,} {'miss' if second == 1 else 'misses'}"
     if standing.chart.valuation.outcome.timed:
         return f"{counted(first, 'failure')} in a running time of {number(second, 4)} ({name})"
-    return f"Estimated CEP {number(float(standing.chart.boundary.reading(0, 0)))} ({name})"
+    return f"Estimated CEP {number(float(standing.reading(0, 0)))} ({name})"
 
 
 def next_cost(standing: Standing) -> str:
@@ -56,14 +56,19 @@ def how_to_read(standing: Standing) -> str:
     event = standing.event
     after = f"After each {event.step_name}"
     if isinstance(standing, Lattice):
-        return f"Each hit moves one square right, and each miss one up. {after}, do what the square says."
-    ((_, outcome),) = event.outcomes.items()
-    ending = "Inside the band, near its edge or the last run allowed, ask Dynamo. " if event.limits.run_length else ""
-    prior, reading = standing.chart.valuation.outcome.prior, outcome.reading_label
-    total, count = ("running time", "failures") if outcome.timed else ("sum of squared distances", "shots")
-    ratio = f"({number(prior.rate, 6)} + {total}) / ({number(prior.shape, 6)} + {count})"
-    formula = ratio if outcome.timed else f"√(0.693 × {ratio})"
-    return f"{after}, stop if the path has left the Continue band. {ending}Estimated {reading} = {formula}."
+        chart, moves = standing.chart, "Each hit moves one square right, and each miss one up."
+        last = sum(standing.origin) + chart.rule.steps.horizon
+        ending = "" if chart.step[-1] == len(chart.rule.steps) else ", beyond this chart's edge"
+        return f"{moves} {after}, do what the square says. Testing ends by trial {last:,}{ending}."
+    outcome = standing.chart.valuation.outcome
+    guide = f"{after}, stop if the path has left the Continue band. What is blank is out of reach from today."
+    if event.limits.run_length:
+        return f"{guide} Near the band's edge, or the last run allowed, the count of runs matters too: ask Dynamo."
+    if outcome.timed:
+        return guide
+    # A Gamma variable's median is close to its shape less a third.
+    total, shots = number(outcome.prior.rate, 6), number(outcome.prior.shape - 1 / 3, 4)
+    return f"{guide} By hand, CEP ≈ √(0.6931 × ({total} + sum of squared distances) / ({shots} + shots))."
 
 
 def split_table(standing: Standing) -> Table:
@@ -103,7 +108,7 @@ def _run(run: Run, one: str, several: str) -> str:
 def _distance_outlook(frontier: Frontier) -> str:
     bands = bands_of(frontier)
     first = [band for band in bands if band.failures == bands[0].failures]
-    shots, reading = counted(first[0].failures, "more shot"), frontier.chart.boundary.reading
+    shots, reading = counted(first[0].failures, "more shot"), frontier.reading
     ends = [
         f"{side} {number(float(reading(band.failures, edge)))} means {band.decision}"
         for band, side, edge in ((first[0], "under", first[0].high), (first[-1], "over", first[-1].low))

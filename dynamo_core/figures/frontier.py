@@ -81,7 +81,8 @@ def frontier_view(frontier: Frontier, view: str, theme: Theme) -> Chart:
 
 
 def frontier_table(frontier: Frontier, view: str) -> Table:
-    names, (noun, title) = frontier.chart.boundary.names, _titles(frontier, view == "time")
+    event, (noun, title) = frontier.event, _titles(frontier, view == "time")
+    names = [event.safest, CONTINUE, *event.by_boldness[-2::-1]]
     rows: dict[int, dict[str, list[str]]] = {}
     for band in bands_of(frontier):
         count, ends = _place(frontier, np.array(band.failures), np.array([band.low, band.high]), view == "time")
@@ -98,14 +99,14 @@ def _span(low: float, high: float) -> str:
 
 def _titles(frontier: Frontier, timed: bool) -> tuple[str, str]:
     outcome, name = frontier.chart.valuation.outcome, next(iter(frontier.event.outcomes))
-    title = f"Total running time ({name})" if timed else f"Estimated {outcome.reading_label} ({name}), prior included"
+    title = f"Total running time ({name})" if timed else f"Estimated {outcome.reading_label} ({name})"
     return "Failures" if outcome.timed else "Shots", title
 
 
 def _place(frontier: Frontier, failures: Array, exposures: Array, timed: bool) -> tuple[Array, Array]:
     """Further failures and exposures, as the event's total and either its running time or its reading."""
     count, exposure = frontier.path[:, -1]
-    return count + failures, exposure + exposures if timed else frontier.chart.boundary.reading(failures, exposures)
+    return count + failures, exposure + exposures if timed else frontier.reading(failures, exposures)
 
 
 def _xy(counts: Any, values: Any, timed: bool) -> tuple[Any, Any]:
@@ -127,7 +128,12 @@ def _ranges(frontier: Frontier, bands: list[Band], past: tuple[Array, Array], ti
 def _bars(at: Array, low: Array, high: Array, hovers: list[str], fill: str, timed: bool, theme: Theme) -> Any:
     x, y = _xy(at, high - low, timed)
     return {
-        "type": "bar", "orientation": "h" if timed else "v", "x": x, "y": y, "base": low.tolist(), "width": 1,
+        "type": "bar",
+        "orientation": "h" if timed else "v",
+        "x": x,
+        "y": y,
+        "base": low.tolist(),
+        "width": 1,
         "marker": {"color": fill, "line": {"color": theme.muted, "width": 0.5 if len(at) < 150 else 0}},
         "hovertext": hovers,
         "hovertemplate": f"At %{{{'y' if timed else 'x'}}}, %{{hovertext}}<extra></extra>",

@@ -1,5 +1,6 @@
 """OE and the utilities day by day, each as it was known that evening."""
 
+import math
 from collections.abc import Sequence
 from datetime import date
 from typing import Any
@@ -8,42 +9,48 @@ from dynamo_core.decision import Evening
 from dynamo_core.event import CONTINUE, Event
 
 from .chart import Chart, Table, Theme, padded, plain, shortened, translucent
-from .formats import capitalised, money, percent, stated_percent
-from .words import required_oe
+from .formats import capitalised, money, number, percent, stated_percent
+from .words import reading, required_oe, stated_reading
 
 MOST_TICKS = 12
 
 
 def oe_history(event: Event, evenings: Sequence[Evening], theme: Theme) -> Chart:
-    x, spreads = list(range(len(evenings))), [evening.assessment.oe for evening in evenings]
-    required = required_oe(event)
-    rows = [
-        [evening_label(e), f"{e.assessment.trials:,}", percent(oe.mean, 1), f"{percent(oe.low)} to {percent(oe.high)}"]
-        for e, oe in zip(evenings, spreads, strict=True)
-    ]
+    """In MTBF or CEP, where the requirement is stated so."""
+    case, found = stated_reading(event), [reading(event, evening.assessment) for evening in evenings]
+    if case and case.threshold and (readings := [r for r in found if r and math.isfinite(r.high)]) == found:
+        spreads = [(r.median, r.low, r.high) for r in readings]
+        cells = [[number(r.median), r.interval] for r in readings]
+        label, middle, required, stated = readings[0].label, "Median", case.threshold, number(case.threshold, 6)
+        axis = theme.axis(label, type="log", minorloglabels="complete", nticks=6)
+    else:
+        spreads = [(e.assessment.oe.mean, e.assessment.oe.low, e.assessment.oe.high) for e in evenings]
+        cells = [[percent(mean, 1), f"{percent(low)} to {percent(high)}"] for mean, low, high in spreads]
+        label, middle, required, stated = "OE", "Mean", required_oe(event), stated_percent(required_oe(event))
+        axis = theme.axis(tickformat=".3~%", nticks=6)
+    x, texts = list(range(len(evenings))), [f"{value} ({interval})" for value, interval in cells]
+    rows = [[evening_label(e), f"{e.assessment.trials:,}", *row] for e, row in zip(evenings, cells, strict=True)]
     ends, edges = (x, spreads) if len(x) > 1 else ([-0.1, 0.1], spreads * 2)
     band = {
         "x": ends + ends[::-1],
-        "y": [oe.high for oe in edges] + [oe.low for oe in edges[::-1]],
+        "y": [high for _, _, high in edges] + [low for _, low, _ in edges[::-1]],
         "mode": "none",
         "fill": "toself",
         "fillcolor": translucent(theme.good, 0.16),
         "hoverinfo": "skip",
         "name": "80% interval",
     }
-    line = _series("Mean", x, [oe.mean for oe in spreads], [f"{row[2]} ({row[3]})" for row in rows], theme.good, theme)
+    line = _series(middle, x, [value for value, _, _ in spreads], texts, theme.good, theme)
     level = {
         "x": [-1, len(x)],
         "y": [required] * 2,
         "mode": "lines",
         "hoverinfo": "skip",
-        "name": f"Required {stated_percent(required)}",
+        "name": f"Required {stated}",
         "line": {"color": theme.ink, "width": 1, "dash": "dash"},
     }
-    layout = _layout(evenings, theme, theme.axis(tickformat=".3~%", nticks=6))
-    return Chart(
-        {"data": [line, band, level], "layout": layout}, Table(["Evening", "Trials", "OE", "80% interval"], rows)
-    )
+    figure = {"data": [line, band, level], "layout": _layout(evenings, theme, axis)}
+    return Chart(figure, Table(["Evening", "Trials", label, "80% interval"], rows))
 
 
 def utility_history(event: Event, evenings: Sequence[Evening], theme: Theme) -> Chart:

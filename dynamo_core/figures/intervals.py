@@ -64,7 +64,13 @@ def intervals(event: Event, trials: Trials, theme: Theme) -> Chart:
         }
         for at, e in enumerate(found)
     ]
-    above: dict[str, Any] = {"xanchor": "left", "yanchor": "bottom", "yshift": 4, "bgcolor": theme.paper, "borderpad": 0}
+    above: dict[str, Any] = {
+        "xanchor": "left",
+        "yanchor": "bottom",
+        "yshift": 4,
+        "bgcolor": theme.paper,
+        "borderpad": 0,
+    }
     notes = [theme.note(left, at, f"{name}: <b>{span}</b>", **above) for at, (name, span) in enumerate(rows)]
     if required is not None:
         line = {"color": theme.ink, "width": 1, "dash": "dash"}

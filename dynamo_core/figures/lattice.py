@@ -12,7 +12,8 @@ from .formats import capitalised, currency_prefix, money
 from .regions import fill_of, key, letters_of, path_traces, region_label
 from .standing import Lattice
 
-MOST_LETTERED = 72  # cells along a side
+MOST_LETTERED = (72, 40)  # cells across and up
+_SHARES = np.linspace(0, 1, 9).tolist()
 MOST_ROWS = 496  # the states within 30 trials
 
 
@@ -59,7 +60,7 @@ def decisions_table(lattice: Lattice) -> Table:
 
 def _decisions(lattice: Lattice, size: tuple[int, int], theme: Theme) -> Chart:
     event, names, picture = lattice.event, lattice.chart.names, _picture(lattice, lattice.chart.decision, size)
-    fills, lettered = [fill_of(event, name, theme) for name in names], max(size) <= MOST_LETTERED
+    fills, lettered = [fill_of(event, name, theme) for name in names], _roomy(size)
     index = np.nan_to_num(picture, nan=-1).astype(int)
     cells = _cells(lattice, picture, "%{text}", zmin=-0.5, zmax=len(names) - 0.5, showscale=False)
     cells["colorscale"] = [[(at + edge) / len(names), fill] for at, fill in enumerate(fills) for edge in (0, 1)]
@@ -96,14 +97,11 @@ def _amounts(lattice: Lattice, size: tuple[int, int], values: Array, title: str,
         solid = [[0, ink], [1, ink]]
         traces.append(_cells(lattice, np.where(below, picture, np.nan), hover, colorscale=solid, showscale=False))
         traces.append(key(warning, ink, theme))
-        if max(size) <= MOST_LETTERED:
+        if _roomy(size):
             y, x = np.array(np.nonzero(below)) + lattice.origin[::-1, None]
             traces.append(_signs(x, y, "−", 11, theme.paper, theme))
     traces.append(_edges(lattice, size, theme) | {"name": "Where the decision changes", "showlegend": True})
     return Chart(_figure(lattice, size, traces, theme, []), _amounts_table(lattice, values, title))
-
-
-_SHARES = np.linspace(0, 1, 9).tolist()
 
 
 def _amounts_table(lattice: Lattice, values: Array, title: str) -> Table:
@@ -129,6 +127,11 @@ def _size(lattice: Lattice, crop: bool) -> tuple[int, int]:
     whole = int(chart.hits.max()) + 1
     hits, misses = (min(max(int(counts[wanted].max()) + 6, 16), whole) for counts in (chart.hits, chart.misses))
     return (hits, misses) if crop and not (chart.rule.steps.trials > 8).any() else (whole, whole)
+
+
+def _roomy(size: tuple[int, int]) -> bool:
+    """Whether each cell has room for a sign."""
+    return size[0] <= MOST_LETTERED[0] and size[1] <= MOST_LETTERED[1]
 
 
 def _picture(lattice: Lattice, values: Array, size: tuple[int, int]) -> Array:
@@ -159,7 +162,7 @@ def _edges(lattice: Lattice, size: tuple[int, int], theme: Theme) -> dict[str, A
         for row, column in np.argwhere(np.abs(np.diff(picture, axis=axis)) > 0).tolist():
             x += [x0 + column + 0.5, x0 + column + axis - 0.5, None]
             y += [y0 + row + 0.5, y0 + row + 0.5 - axis, None]
-    line = {"color": theme.ink, "width": 1.5 if max(size) <= MOST_LETTERED else 0.8}
+    line = {"color": theme.ink, "width": 1.5 if _roomy(size) else 0.8}
     return {"x": x, "y": y, "mode": "lines", "line": line, "hoverinfo": "skip", "showlegend": False}
 
 

@@ -5,6 +5,8 @@ from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import gammaincinv
 
 from dynamo_core.decision import charts
 from dynamo_core.decision.charts.valuation import Valuation
@@ -91,6 +93,12 @@ class Frontier:
     def split(self) -> dict[str, tuple[float, float]]:
         utilities, costs = (part[:, 0].tolist() for part in self.split_at(0, np.zeros(1)))
         return dict(zip(self.chart.boundary.names, zip(utilities, costs, strict=True), strict=False))
+
+    def reading(self, failures: ArrayLike, exposures: ArrayLike) -> Array:
+        """The MTBF or CEP after so many further failures and so much exposure: the median, as on the live view."""
+        outcome, typical = self.chart.valuation.outcome, gammaincinv(self._shape + np.asarray(failures), 0.5)
+        spacing = (self._rate + np.asarray(exposures)) / np.maximum(typical, 1e-100)
+        return np.asarray((outcome.reading_hazard * spacing) ** (1 / outcome.power))
 
     def split_at(self, failures: int, exposures: Array) -> tuple[Array, Array]:
         """(decisions, exposures) twice: the utilities and costs of imprecision, so much further on."""
