@@ -100,7 +100,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         facts = list(filter(None, [*facts, f"Plan “{standing.plan}”" if now.event.plans and standing.plan else ""]))
         return [
             _verdict(standing, supposing, facts, theme),
-            chart_words.how_to_read(standing),
+            chart_words.MEANINGS.get(view) or chart_words.how_to_read(standing),
             table(chart_words.split_table(standing)),
             _sheet(standing, view, supposing, facts),
             *drawn(_view(standing, view, theme)),
@@ -192,7 +192,7 @@ def _verdict(standing: Standing, supposing: str, facts: list[str], theme: Theme)
         theme.colour_of(standing.event, standing.choice),
         [html.Strong(facts[0]), *map(html.Span, facts[1:])],
     )
-    return banner(supposing or "Advice", chart_words.headline(standing), reasons, footer, colour)
+    return banner(supposing or chart_words.lead_in(standing), chart_words.headline(standing), reasons, footer, colour)
 
 
 def _sheet(standing: Standing, view: str, supposing: str, facts: list[str]) -> list[Children]:

@@ -135,6 +135,8 @@ def _facts(event: Event, index: int, briefing: Briefing, predicted: Any) -> Chil
     result, (low, high) = briefing.status.cases[case.name], np.quantile(predicted, [0.1, 0.9])
     oe, reading = result.oe, words.reading_sentence(event, briefing.status)
     spread = f"Four trials in five should fall between {number(low)} and {number(high)}."
+    if event.outcomes[event.outcome_of(case)].timed:
+        spread = f"Left to run, four in five should fail between {number(low)} and {number(high)}."
     if case.threshold is None:
         spread = f"The next trial is {percent(oe.mean)} likely to hit."
     return [
@@ -143,6 +145,6 @@ def _facts(event: Event, index: int, briefing: Briefing, predicted: Any) -> Chil
             f"{percent(oe.mean, 1)} (80% sure: {percent(oe.low)} to {percent(oe.high)}), and it is "
             f"{percent(result.probability_met)} likely to be met. {spread}"
         ),
-        html.P(" ".join(filter(None, [reading, words.oe_meaning(event) and f"{words.oe_meaning(event)}."]))),
+        html.P(f"{reading} {words.oe_meaning(event)}") if reading else None,
         *(notice(f"Partly extrapolated: {gap}.", "warning") for gap in result.untested),
     ]

@@ -17,9 +17,23 @@ ALETHOPHOBIA = (
     "This utility punishes learning (alethophobia): in places a decision is worth more than the truth would justify, "
     "so a tester gains by not looking."
 )
+MEANINGS = {
+    "utility": "Each square is what the event is worth from there, if the chart is followed, after test costs.",
+    "value": "Each square is the most worth paying to go on from there. Testing continues where that exceeds the cost.",
+    "imprecision": "Each square is how much the decision's worth would rise, on average, if the truth were known.",
+}
+
+
+def lead_in(standing: Standing) -> str:
+    """A chart keeps to one plan, so among several it can stop where choosing a plan each evening would not."""
+    if standing.gain is None:
+        return "Best decision if you stop now; further testing is not priced"
+    return f"Keeping to the plan “{standing.plan}”" if len(standing.event.plans) > 1 else "Advice"
 
 
 def headline(standing: Standing) -> str:
+    if standing.gain is None:
+        return capitalised(standing.choice)
     return "Continue testing" if standing.choice == CONTINUE else f"Stop testing: {standing.choice}"
 
 
@@ -27,7 +41,7 @@ def outlook(standing: Standing) -> str:
     """What would end the test, or why it has ended."""
     event, gain = standing.event, standing.gain
     if gain is None:
-        return f"No {event.step_name} is left to run, and {doing(standing.choice)} is worth most."
+        return f"No {'planned day' if event.plans else 'trial'} is left, and {doing(standing.choice)} is worth most."
     if standing.choice != CONTINUE:
         loss = f": going on would lose {money(-gain, event.currency)}" if gain < 0 else ""
         return f"Another {event.step_name} would not repay its cost{loss}."
@@ -61,7 +75,7 @@ def how_to_read(standing: Standing) -> str:
         ending = "" if chart.step[-1] == len(chart.rule.steps) else ", beyond this chart's edge"
         return f"{moves} {after}, do what the square says. Testing ends by trial {last:,}{ending}."
     outcome = standing.chart.valuation.outcome
-    guide = f"{after}, stop if the path has left the Continue band. What is blank is out of reach from today."
+    guide = f"{after}, stop if the path has left the Continue band. Only what today can lead to is drawn."
     if event.limits.run_length:
         return f"{guide} Near the band's edge, or the last run allowed, the count of runs matters too: ask Dynamo."
     if outcome.timed:

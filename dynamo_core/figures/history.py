@@ -22,7 +22,7 @@ def oe_history(event: Event, evenings: Sequence[Evening], theme: Theme) -> Chart
         spreads = [(r.median, r.low, r.high) for r in readings]
         cells = [[number(r.median), r.interval] for r in readings]
         label, middle, required, stated = readings[0].label, "Median", case.threshold, number(case.threshold, 6)
-        axis = theme.axis(label, type="log", minorloglabels="complete", nticks=6)
+        axis = theme.axis(label, type="log", minorloglabels="complete", dtick="D2")
     else:
         spreads = [(e.assessment.oe.mean, e.assessment.oe.low, e.assessment.oe.high) for e in evenings]
         cells = [[percent(mean, 1), f"{percent(low)} to {percent(high)}"] for mean, low, high in spreads]

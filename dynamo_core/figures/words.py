@@ -130,7 +130,7 @@ def oe_meaning(event: Event) -> str:
     if (case := stated_reading(event)) is None or case.threshold is None:
         return ""
     which = "shots within" if case.at_least is None else "runs that outlast"
-    return f"OE is the share of {which} {number(case.threshold, 6)}"
+    return f"OE is the share of {which} {number(case.threshold, 6)}."
 
 
 def required_oe(event: Event) -> float:

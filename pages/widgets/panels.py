@@ -6,7 +6,7 @@ from dynamo_core.figures.chart import Chart
 
 from .basics import GRAPH_CONFIG, Children, attributes, card, table_json
 
-SHEET_SIZE = {"width": 930, "height": 500}  # pixels: with its words, it fits A4 and Letter on their side
+SHEET_SIZE = {"width": 930, "height": 520}  # pixels: with its words, it fits A4 and Letter on their side
 
 
 def panel(title: str, hint: str, chart: Chart) -> html.Section:
