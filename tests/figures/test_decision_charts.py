@@ -1,6 +1,7 @@
 """The charts of hit/miss, miss-distance and reliability events, and how the other figures read for those events."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -141,10 +142,11 @@ def test_the_miss_distance_chart_agrees_with_the_chart_one_shot_later():
     situation = after(ROUND, [4.0, 7.0, 5.0, 6.0, 8.0, 9.0])
     found = standing(situation)
     bands = [band for band in bands_of(found) if band.failures == 1]
-    assert [band.decision for band in bands] == ["continue", "reject"]
-    for share, choice in ((0.97, "continue"), (1.03, "reject")):
-        distances = [*situation.trials["miss_m"], math.sqrt(share * bands[0].high)]
-        assert standing(after(ROUND, distances)).choice == choice
+    assert [band.decision for band in bands] == ["accept", "continue", "reject"]
+    for below, above in pairwise(bands):
+        for share, band in ((0.97, below), (1.03, above)):
+            distances = [*situation.trials["miss_m"], math.sqrt(share * below.high)]
+            assert standing(after(ROUND, distances)).choice == band.decision
     median = words.reading(ROUND, Position.of(ROUND, situation.trials).status).median
     assert trace(frontier_view(found, "reading", Theme()), "Now")["y"] == [pytest.approx(median)]
 
