@@ -30,6 +30,7 @@ from .widgets.basics import (
     notice,
     progress,
     resting,
+    said,
     table,
     ticker,
     ticks,
@@ -94,7 +95,8 @@ def register(app: Dash, workspace: Workspace) -> None:
             solving = banner(
                 "Decision chart", "Solving…", progress("Working back from the last trial"), [], theme.muted
             )
-            return [solving if job.running else failed, None, None, None, *drawn(BLANK), True, not job.running]
+            empty = BLANK if job.running else said("There is no chart to draw: see above.", theme)
+            return [solving if job.running else failed, None, None, None, *drawn(empty), True, not job.running]
         supposing = _supposing(TIMES[stop], bool(switch))
         facts = [words.as_of(now.trials), chart_words.position(standing), chart_words.next_cost(standing)]
         facts = list(filter(None, [*facts, f"Plan “{standing.plan}”" if now.event.plans and standing.plan else ""]))

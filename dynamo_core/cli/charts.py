@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Iterable
 
 import numpy as np
 from rich.text import Text
@@ -29,10 +30,19 @@ WIDEST = 36  # trials: a deeper chart is given as a table
 def chart_csv(event: Event, trials: Trials, plan: str | None, depth: int) -> str:
     """Counts are of further trials, from where the given ones leave off."""
     found = standing(Situation(event, trials), plan)
-    if isinstance(found, Lattice):
-        return _ahead(found, trials, depth).csv()
+    banner = _csv([[f"# {event.marking}"]] if event.marking else [])
+    return banner + (_ahead(found, trials, depth).csv() if isinstance(found, Lattice) else _regions_csv(found, depth))
+
+
+def _csv(rows: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
+def _regions_csv(found: Frontier, depth: int) -> str:
     boundary, outcome = found.chart.boundary, found.chart.valuation.outcome
-    regions, label, text = boundary.regions, str(outcome.reading_label).lower(), io.StringIO()
+    regions, label = boundary.regions, str(outcome.reading_label).lower()
     exposure = "time" if outcome.timed else "sum_of_squares"
     columns = {
         "trials": regions.trials,
@@ -46,8 +56,7 @@ def chart_csv(event: Event, trials: Trials, plan: str | None, depth: int) -> str
         del columns["failures"]
     rows = zip(*(column[regions.trials <= depth].tolist() for column in columns.values()), strict=True)
     cells = ([f"{cell:.6g}" if isinstance(cell, float) else cell for cell in row] for row in rows)
-    csv.writer(text, lineterminator="\n").writerows([columns, *cells])
-    return text.getvalue()
+    return _csv([columns, *cells])
 
 
 def show_chart(event: Event, trials: Trials, plan: str | None, depth: int) -> None:

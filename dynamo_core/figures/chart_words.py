@@ -104,12 +104,12 @@ def intrinsic_lines(event: Event) -> tuple[str, str]:
 
 def scoring_facts(event: Event, loss: ScoringLoss) -> list[Fact]:
     at = f"at this event's {percent(loss.oe)} chance of a hit" + f" in “{loss.case}”" * (len(event.requirements) > 1)
-    found = [Fact(f"{number(loss.ratio)} hit/miss trials", "One distance tells as much as", at)]
+    found = [Fact(f"{number(loss.ratio)} hit/miss trials", "One distance is worth", at)]
     if loss.extra_cost is not None and loss.extra_trials is not None:
-        detail = f"for {counted(round(loss.extra_trials, 1), 'more trial')}"
-        found.append(Fact(money(loss.extra_cost, event.currency), "Learning as much by hit/miss would add", detail))
+        detail = f"extra, for {counted(round(loss.extra_trials, 1), 'more trial')}"
+        found.append(Fact(money(loss.extra_cost, event.currency), "Learning as much would cost", detail))
     if loss.value_lost is not None:
-        detail = "if the trials to come were scored hit/miss, stopping when best"
+        detail = "if the trials to come were scored hit/miss"
         found.append(Fact(money(loss.value_lost, event.currency), "The event would lose", detail))
     return found
 
