@@ -30,6 +30,7 @@ from .widgets.basics import (
     notice,
     progress,
     resting,
+    said,
     table,
     ticker,
     ticks,
@@ -94,13 +95,14 @@ def register(app: Dash, workspace: Workspace) -> None:
             solving = banner(
                 "Decision chart", "Solving…", progress("Working back from the last trial"), [], theme.muted
             )
-            return [solving if job.running else failed, None, None, None, *drawn(BLANK), True, not job.running]
+            empty = BLANK if job.running else said("There is no chart to draw: see above.", theme)
+            return [solving if job.running else failed, None, None, None, *drawn(empty), True, not job.running]
         supposing = _supposing(TIMES[stop], bool(switch))
         facts = [words.as_of(now.trials), chart_words.position(standing), chart_words.next_cost(standing)]
         facts = list(filter(None, [*facts, f"Plan “{standing.plan}”" if now.event.plans and standing.plan else ""]))
         return [
             _verdict(standing, supposing, facts, theme),
-            chart_words.how_to_read(standing),
+            chart_words.MEANINGS.get(view) or chart_words.how_to_read(standing),
             table(chart_words.split_table(standing)),
             _sheet(standing, view, supposing, facts),
             *drawn(_view(standing, view, theme)),
@@ -192,7 +194,7 @@ def _verdict(standing: Standing, supposing: str, facts: list[str], theme: Theme)
         theme.colour_of(standing.event, standing.choice),
         [html.Strong(facts[0]), *map(html.Span, facts[1:])],
     )
-    return banner(supposing or "Advice", chart_words.headline(standing), reasons, footer, colour)
+    return banner(supposing or chart_words.lead_in(standing), chart_words.headline(standing), reasons, footer, colour)
 
 
 def _sheet(standing: Standing, view: str, supposing: str, facts: list[str]) -> list[Children]:

@@ -17,9 +17,23 @@ ALETHOPHOBIA = (
     "This utility punishes learning (alethophobia): in places a decision is worth more than the truth would justify, "
     "so a tester gains by not looking."
 )
+MEANINGS = {
+    "utility": "Each square is what the event is worth from there, if the chart is followed, after test costs.",
+    "value": "Each square is the most worth paying to go on from there. Testing continues where that exceeds the cost.",
+    "imprecision": "Each square is how much the decision's worth would rise, on average, if the truth were known.",
+}
+
+
+def lead_in(standing: Standing) -> str:
+    """A chart keeps to one plan, so among several it can stop where choosing a plan each evening would not."""
+    if standing.gain is None:
+        return "Best decision if you stop now; further testing is not priced"
+    return f"Keeping to the plan “{standing.plan}”" if len(standing.event.plans) > 1 else "Advice"
 
 
 def headline(standing: Standing) -> str:
+    if standing.gain is None:
+        return capitalised(standing.choice)
     return "Continue testing" if standing.choice == CONTINUE else f"Stop testing: {standing.choice}"
 
 
@@ -27,7 +41,7 @@ def outlook(standing: Standing) -> str:
     """What would end the test, or why it has ended."""
     event, gain = standing.event, standing.gain
     if gain is None:
-        return f"No {event.step_name} is left to run, and {doing(standing.choice)} is worth most."
+        return f"No {'planned day' if event.plans else 'trial'} is left, and {doing(standing.choice)} is worth most."
     if standing.choice != CONTINUE:
         loss = f": going on would lose {money(-gain, event.currency)}" if gain < 0 else ""
         return f"Another {event.step_name} would not repay its cost{loss}."
@@ -43,7 +57,7 @@ def position(standing: Standing) -> str:
         return f"{first:,} {'hit' if first == 1 else 'hits'} and {second:,} {'miss' if second == 1 else 'misses'}"
     if standing.chart.valuation.outcome.timed:
         return f"{counted(first, 'failure')} in a running time of {number(second, 4)} ({name})"
-    return f"Estimated CEP {number(float(standing.chart.boundary.reading(0, 0)))} ({name})"
+    return f"Estimated CEP {number(float(standing.reading(0, 0)))} ({name})"
 
 
 def next_cost(standing: Standing) -> str:
@@ -56,14 +70,19 @@ def how_to_read(standing: Standing) -> str:
     event = standing.event
     after = f"After each {event.step_name}"
     if isinstance(standing, Lattice):
-        return f"Each hit moves one square right, and each miss one up. {after}, do what the square says."
-    ((_, outcome),) = event.outcomes.items()
-    ending = "Inside the band, near its edge or the last run allowed, ask Dynamo. " if event.limits.run_length else ""
-    prior, reading = standing.chart.valuation.outcome.prior, outcome.reading_label
-    total, count = ("running time", "failures") if outcome.timed else ("sum of squared distances", "shots")
-    ratio = f"({number(prior.rate, 6)} + {total}) / ({number(prior.shape, 6)} + {count})"
-    formula = ratio if outcome.timed else f"√(0.693 × {ratio})"
-    return f"{after}, stop if the path has left the Continue band. {ending}Estimated {reading} = {formula}."
+        chart, moves = standing.chart, "Each hit moves one square right, and each miss one up."
+        last = sum(standing.origin) + chart.rule.steps.horizon
+        ending = "" if chart.step[-1] == len(chart.rule.steps) else ", beyond this chart's edge"
+        return f"{moves} {after}, do what the square says. Testing ends by trial {last:,}{ending}."
+    outcome = standing.chart.valuation.outcome
+    guide = f"{after}, stop if the path has left the Continue band. Only what today can lead to is drawn."
+    if event.limits.run_length:
+        return f"{guide} Near the band's edge, or the last run allowed, the count of runs matters too: ask Dynamo."
+    if outcome.timed:
+        return guide
+    # A Gamma variable's median is close to its shape less a third.
+    total, shots = number(outcome.prior.rate, 6), number(outcome.prior.shape - 1 / 3, 4)
+    return f"{guide} By hand, CEP ≈ √(0.6931 × ({total} + sum of squared distances) / ({shots} + shots))."
 
 
 def split_table(standing: Standing) -> Table:
@@ -85,12 +104,12 @@ def intrinsic_lines(event: Event) -> tuple[str, str]:
 
 def scoring_facts(event: Event, loss: ScoringLoss) -> list[Fact]:
     at = f"at this event's {percent(loss.oe)} chance of a hit" + f" in “{loss.case}”" * (len(event.requirements) > 1)
-    found = [Fact(f"{number(loss.ratio)} hit/miss trials", "One distance tells as much as", at)]
+    found = [Fact(f"{number(loss.ratio)} hit/miss trials", "One distance is worth", at)]
     if loss.extra_cost is not None and loss.extra_trials is not None:
-        detail = f"for {counted(round(loss.extra_trials, 1), 'more trial')}"
-        found.append(Fact(money(loss.extra_cost, event.currency), "Learning as much by hit/miss would add", detail))
+        detail = f"extra, for {counted(round(loss.extra_trials, 1), 'more trial')}"
+        found.append(Fact(money(loss.extra_cost, event.currency), "Learning as much would cost", detail))
     if loss.value_lost is not None:
-        detail = "if the trials to come were scored hit/miss, stopping when best"
+        detail = "if the trials to come were scored hit/miss"
         found.append(Fact(money(loss.value_lost, event.currency), "The event would lose", detail))
     return found
 
@@ -103,7 +122,7 @@ def _run(run: Run, one: str, several: str) -> str:
 def _distance_outlook(frontier: Frontier) -> str:
     bands = bands_of(frontier)
     first = [band for band in bands if band.failures == bands[0].failures]
-    shots, reading = counted(first[0].failures, "more shot"), frontier.chart.boundary.reading
+    shots, reading = counted(first[0].failures, "more shot"), frontier.reading
     ends = [
         f"{side} {number(float(reading(band.failures, edge)))} means {band.decision}"
         for band, side, edge in ((first[0], "under", first[0].high), (first[-1], "over", first[-1].low))

@@ -1,5 +1,6 @@
 """The stop-or-continue boundary of a miss-distance or time-to-failure event, from today on, with the path so far."""
 
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,8 +23,8 @@ class Band(NamedTuple):
     high: float
 
 
-def frontier_views(frontier_of_time: bool, label: str) -> dict[str, str]:
-    return {"time": "Failures against running time"} * frontier_of_time | {"reading": f"Estimated {label}"}
+def frontier_views(timed: bool, label: str) -> dict[str, str]:
+    return ({"time": "Failures against running time"} if timed else {}) | {"reading": f"Estimated {label}"}
 
 
 def bands_of(frontier: Frontier) -> list[Band]:
@@ -58,7 +59,7 @@ def frontier_view(frontier: Frontier, view: str, theme: Theme) -> Chart:
     for name in frontier.chart.boundary.names:
         mine = np.array([(b.failures, b.low, b.high) for b in bands if b.decision == name]).reshape(-1, 3)
         at, ends = _place(frontier, mine[:, 0], mine[:, 1:].T, timed)
-        low, high = ends.clip(*value_range)
+        low, high = ends.clip(value_range[0], value_range[1])
         if not (shown := (at < count_range[1]) & (low < high)).any():
             continue
         at, low, high, fill = at[shown], low[shown], high[shown], fill_of(event, name, theme)
@@ -80,7 +81,8 @@ def frontier_view(frontier: Frontier, view: str, theme: Theme) -> Chart:
 
 
 def frontier_table(frontier: Frontier, view: str) -> Table:
-    names, (noun, title) = frontier.chart.boundary.names, _titles(frontier, view == "time")
+    event, (noun, title) = frontier.event, _titles(frontier, view == "time")
+    names = [event.safest, CONTINUE, *event.by_boldness[-2::-1]]
     rows: dict[int, dict[str, list[str]]] = {}
     for band in bands_of(frontier):
         count, ends = _place(frontier, np.array(band.failures), np.array([band.low, band.high]), view == "time")
@@ -97,14 +99,14 @@ def _span(low: float, high: float) -> str:
 
 def _titles(frontier: Frontier, timed: bool) -> tuple[str, str]:
     outcome, name = frontier.chart.valuation.outcome, next(iter(frontier.event.outcomes))
-    title = f"Total running time ({name})" if timed else f"Estimated {outcome.reading_label} ({name}), prior included"
+    title = f"Total running time ({name})" if timed else f"Estimated {outcome.reading_label} ({name})"
     return "Failures" if outcome.timed else "Shots", title
 
 
 def _place(frontier: Frontier, failures: Array, exposures: Array, timed: bool) -> tuple[Array, Array]:
     """Further failures and exposures, as the event's total and either its running time or its reading."""
     count, exposure = frontier.path[:, -1]
-    return count + failures, exposure + exposures if timed else frontier.chart.boundary.reading(failures, exposures)
+    return count + failures, exposure + exposures if timed else frontier.reading(failures, exposures)
 
 
 def _xy(counts: Any, values: Any, timed: bool) -> tuple[Any, Any]:
@@ -115,7 +117,7 @@ def _ranges(frontier: Frontier, bands: list[Band], past: tuple[Array, Array], ti
     """Room for the path and for where testing goes on, or failing that, for where the decision changes."""
     going = [(b.failures, end) for b in bands if b.decision == CONTINUE for end in (b.low, b.high)]
     near = [b for b in bands if b.failures <= bands[0].failures + 10]
-    turns = [(b.failures, b.low) for a, b in zip(near, near[1:], strict=False) if a.failures == b.failures]  # noqa: RUF007
+    turns = [(b.failures, b.low) for a, b in pairwise(near) if a.failures == b.failures]
     ahead = np.array(going + turns or [(b.failures, b.low) for b in near]).reshape(-1, 2).T
     counts, values = np.hstack([past, _place(frontier, ahead[0], ahead[1], timed)])
     top = float(values.max() if timed else min(values.max(), 3 * max(np.median(values), past[1][-1]))) or 1.0
@@ -126,7 +128,12 @@ def _ranges(frontier: Frontier, bands: list[Band], past: tuple[Array, Array], ti
 def _bars(at: Array, low: Array, high: Array, hovers: list[str], fill: str, timed: bool, theme: Theme) -> Any:
     x, y = _xy(at, high - low, timed)
     return {
-        "type": "bar", "orientation": "h" if timed else "v", "x": x, "y": y, "base": low.tolist(), "width": 1,
+        "type": "bar",
+        "orientation": "h" if timed else "v",
+        "x": x,
+        "y": y,
+        "base": low.tolist(),
+        "width": 1,
         "marker": {"color": fill, "line": {"color": theme.muted, "width": 0.5 if len(at) < 150 else 0}},
         "hovertext": hovers,
         "hovertemplate": f"At %{{{'y' if timed else 'x'}}}, %{{hovertext}}<extra></extra>",
