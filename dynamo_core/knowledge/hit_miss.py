@@ -57,6 +57,12 @@ class HitMissKnowledge:
     def predict(self, case: int, count: int, rng: np.random.Generator) -> Array:
         return ((np.arange(count) + 0.5) / count > self.b / (self.a + self.b)).astype(float)
 
+    def coefficient_draws(self, outcome: str, count: int, rng: np.random.Generator) -> Array:
+        return logit_beta(np.array([self.a]), np.array([self.b]), rng.standard_normal((1, count, 2))).T
+
+    def outcome_draws(self, outcome: str, conditions: pd.DataFrame, count: int, rng: np.random.Generator) -> Array:
+        return (rng.random((len(conditions), count)) < rng.beta(self.a, self.b, count)).astype(float)
+
     def futures(self, count: int) -> "HitMissFutures":
         return HitMissFutures(self.prior, self.cases, np.full(count, self.hits), np.full(count, self.misses))
 

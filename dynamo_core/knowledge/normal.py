@@ -94,6 +94,21 @@ class NormalKnowledge:
         y = location + scale * stdtrit(dof, (np.arange(count) + 0.5) / count).clip(-1e30, 1e30)
         return np.asarray(np.exp(y.clip(-200, 200)) if self._outcome.positive else y)
 
+    def coefficient_draws(self, outcome: str, count: int, rng: np.random.Generator) -> Array:
+        return self._systems(count, rng)[0]
+
+    def outcome_draws(self, outcome: str, conditions: pd.DataFrame, count: int, rng: np.random.Generator) -> Array:
+        coefficients, sigmas = self._systems(count, rng)
+        x = self.design.matrix(coded(self.design.event, conditions), (len(conditions),))
+        y = x @ coefficients.T + sigmas * rng.standard_normal((len(conditions), count))
+        return np.asarray(np.exp(y.clip(-200, 200)) if self._outcome.positive else y)
+
+    def _systems(self, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
+        """Draws of c and of σ."""
+        mean, root, dof, scatter = self.posterior
+        sigmas = np.sqrt(scatter / rng.chisquare(dof, count).clip(1e-60))
+        return mean + sigmas[:, None] * (rng.standard_normal((count, len(mean))) @ root.T), sigmas
+
     @property
     def draw_width(self) -> int:
         return 1 + self.design.width

@@ -95,6 +95,12 @@ class Knowledge(Protocol):
     def predict(self, case: int, count: int, rng: np.random.Generator) -> Array:
         """Outcomes that further trials in a case could give, in real units."""
 
+    def coefficient_draws(self, outcome: str, count: int, rng: np.random.Generator) -> Array:
+        """(count, coefficients). A model that ignores the factors has one: logit p, or ln of its MTBF or CEP."""
+
+    def outcome_draws(self, outcome: str, conditions: pd.DataFrame, count: int, rng: np.random.Generator) -> Array:
+        """(rows, count) further trials, in real units. Each column is one day's run of one possible system."""
+
     def futures(self, count: int) -> Futures:
         """This knowledge, `count` times over."""
 

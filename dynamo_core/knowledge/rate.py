@@ -100,6 +100,18 @@ class RateKnowledge:
         log_beyond = np.log1p(-(np.arange(count) + 0.5) / count)
         return np.asarray(_lomax(self.shape, self.rate, log_beyond) ** (1 / self.model.outcome.power))
 
+    def coefficient_draws(self, outcome: str, count: int, rng: np.random.Generator) -> Array:
+        kind = self.model.outcome
+        return (math.log(kind.reading_hazard) - self._log_rates(count, rng)[:, None]) / kind.power
+
+    def outcome_draws(self, outcome: str, conditions: pd.DataFrame, count: int, rng: np.random.Generator) -> Array:
+        x = np.exp(-self._log_rates(count, rng)) * rng.standard_exponential((len(conditions), count))
+        return np.asarray(x ** (1 / self.model.outcome.power))
+
+    def _log_rates(self, count: int, rng: np.random.Generator) -> Array:
+        gammas = log_gamma(np.array([self.shape]), rng.standard_normal((1, count)))[0]
+        return np.asarray(np.maximum(gammas, -MOST_GROWTH) - math.log(self.rate))
+
     def futures(self, count: int) -> "RateFutures":
         return RateFutures(self.model, np.full(count, self.shape), np.full(count, self.rate), np.zeros(count))
 
