@@ -29,4 +29,4 @@ class Conflict:
     about: tuple[str, ...] = ()
     """The factors concerned."""
     size: float = 0.0
-    """For coverage, the share inside; for a prior or a spread, positive where the trials are higher or wider."""
+    """For coverage, the share inside. Otherwise positive where the trials are higher or wider than expected."""

@@ -16,6 +16,7 @@ from .confounding import confounding
 from .effects import Effect, Learned, effects, learned
 from .fit import Fit, has
 from .foresight import Forecast, forecasts, poor_coverage
+from .outliers import Outliers, outliers
 from .patterns import LEAST_FREEDOM, Residuals, day_shifts, missing_term, unequal_scatter
 from .prior import prior_conflict
 from .shape import shape
@@ -46,6 +47,10 @@ class Diagnosis:
     @cached_property
     def learned(self) -> list[Learned]:
         return learned(self.fit.design, self.prior, self.posterior, np.random.default_rng(0))
+
+    @cached_property
+    def outliers(self) -> Outliers:
+        return outliers(self.fit, self.prior)
 
     @cached_property
     def untested(self) -> dict[str, list[str]]:

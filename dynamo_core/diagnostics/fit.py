@@ -77,15 +77,6 @@ class Fit:
     def scores(self) -> Array:
         return np.asarray(ndtri(self.ranks.clip(1e-7, 1 - 1e-7)))
 
-    @property
-    def outliers(self) -> Array:
-        """Positions, wildest first, of results so far out that a test of this size rarely has even one."""
-        chosen = np.flatnonzero(self.surprise < max(0.05 / max(len(self.trials), 10), 2e-6))
-        if self.outcome.hit_miss:
-            return chosen[np.argsort(self.surprise[chosen])]
-        values, predicted = (linear(self.outcome, part[chosen]) for part in (self.completed, self.predicted))
-        return chosen[np.lexsort((-np.abs(values - predicted), self.surprise[chosen]))]
-
 
 def has(outcome: Outcome, key: str) -> bool:
     """Whether the event file sets an option, such as `tails`, that only some models take."""

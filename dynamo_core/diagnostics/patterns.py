@@ -151,7 +151,7 @@ def _clearest(found: dict[Term, Explained]) -> Term | None:
 
 def _gain(values: Array, directions: Array, freedom: int) -> Explained:
     spent = directions.shape[1]
-    return _explained(values @ values, np.square(without(directions, values)).sum(), spent, freedom - spent)
+    return _explained(float(values @ values), np.square(without(directions, values)).sum(), spent, freedom - spent)
 
 
 def _explained(before: float, after: float, spent: int, freedom: int) -> Explained:

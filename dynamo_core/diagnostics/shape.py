@@ -34,7 +34,7 @@ def shape(residuals: Residuals) -> Iterator[Conflict]:
     if skewed and (not wild or _bulk_leans(errors, skew)):
         yield Conflict(Kind.RIGHT_SKEW if skew > 0 else Kind.LEFT_SKEW)
     elif wild:
-        yield Conflict(Kind.OUTLIERS)
+        yield Conflict(Kind.OUTLIERS, size=skew if skewed else 0.0)
 
 
 def _spread(residuals: Residuals) -> Iterator[Conflict]:

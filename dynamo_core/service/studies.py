@@ -1,4 +1,4 @@
-"""Questions that take a while and store nothing: what-ifs, designs and rehearsals."""
+"""Questions that take a while and store nothing: what-ifs, designs, rehearsals and model checks."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -10,9 +10,11 @@ from dynamo_core.decision import Position, Simulation
 from dynamo_core.decision.planning import Design, design
 from dynamo_core.decision.rehearsal import Rehearsal, rehearse
 from dynamo_core.decision.sensitivity import Flip, VerdictMap, flips, terminal_ties
+from dynamo_core.diagnostics import Diagnosis, diagnose
 from dynamo_core.event import Event
 
 from .jobs import Job
+from .ledger import Snapshot
 from .levers import Lever, adjusted, money_levers, with_levers
 from .situation import Situation
 from .workspace import Workspace
@@ -85,6 +87,12 @@ def designed(workspace: Workspace, situation: Situation, days: int, trials_per_d
 def rehearsed(workspace: Workspace, situation: Situation, plan: str | None) -> Job[Rehearsal]:
     key = ("rehearsal", situation.fingerprint, plan)
     return workspace.studies.ensure(key, lambda job: rehearse(_position(situation), plan, job.report))
+
+
+def diagnosed(workspace: Workspace, snapshot: Snapshot) -> Job[dict[str, Diagnosis]]:
+    """By revision, since outliers are named by trial id and a fingerprint ignores those."""
+    key = ("diagnosis", snapshot.id, snapshot.revision)
+    return workspace.studies.ensure(key, lambda job: diagnose(snapshot.event, snapshot.trials, job.report))
 
 
 def _position(situation: Situation) -> Position:

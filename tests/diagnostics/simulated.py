@@ -67,7 +67,9 @@ def _results(kind, trials, rng, fault):
     if kind == "exponential":
         times = rng.exponential(400 / rng.gamma(4), count)
         return {"y": np.minimum(times, 150), "y:censored": 1.0 * (times > 150)}
-    x = np.column_stack([np.ones(count), *(trials["mode"] == m for m in "ABC"), trials.load / 25 - 1, trials.wind / 5 - 1])
+    x = np.column_stack(
+        [np.ones(count), *(trials["mode"] == m for m in "ABC"), trials.load / 25 - 1, trials.wind / 5 - 1]
+    )
     sigma = SIGMA * np.sqrt(WEIGHT / rng.chisquare(WEIGHT))
     y = 10 + sigma * (x @ rng.normal(0, SD / SIGMA, 6) + _errors(trials, rng, fault))
     return {"y": np.exp(y) if kind == "lognormal" else y}

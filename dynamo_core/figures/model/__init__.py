@@ -1,0 +1,1 @@
+"""A model's diagnosis as words, tables and charts."""
