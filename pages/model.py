@@ -38,7 +38,10 @@ from .widgets.verdict import banner
 PATH, TITLE = "model", "Model"
 CHARTS = ("effects", "learned", "observed", "foresight", "by-day")
 OUTCOME, READY = Input("model-outcome", "value"), Input("model-ready", "data")
-AS_IN_OPERATION = "As in operation"
+UNSET = "Any"
+RANDOMISED = (
+    "A hit, a miss or a censored value (△) could have any of a span of residuals. The charts draw one at random."
+)
 INTERVALS, BAND = "Thick bar 80%, thin 95%", "Four in five belong in the band; ◆ is the mean"
 
 
@@ -50,7 +53,12 @@ def layout(visit: Visit) -> Children:
     by_factor.children.insert(1, dcc.RadioItems(factors, next(iter(factors), None), id="model-factor", inline=True))
     results = [
         chart_card("effects", "What each factor does", INTERVALS, "rows"),
-        card("Predict a trial", html.Div(id="model-prediction", className="stack"), settings, style="stack"),
+        card(
+            ["Predict a trial", html.Small("“Any” varies as in operation" if factors else "")],
+            html.Div(id="model-prediction", className="stack"),
+            settings,
+            style="stack",
+        ),
         chart_card("observed", "Predicted against observed", style="medium"),
         chart_card("foresight", "Each day, as predicted the evening before", style="medium"),
         chart_card("by-day", "Residuals by day", BAND, "medium"),
@@ -63,7 +71,9 @@ def layout(visit: Visit) -> Children:
         [
             html.Div(id="model-verdict"),
             html.Div(choice, className="row", hidden=len(outcomes) < 2),
-            html.Div(results, id="model-results", className="halves model", hidden=True),
+            html.Div(
+                results, id="model-results", className="halves model" + ("" if factors else " no-factors"), hidden=True
+            ),
             dcc.Store(id="model-ready"),
             ticker("model"),
         ],
@@ -140,9 +150,9 @@ def register(app: Dash, workspace: Workspace) -> None:
 def _setting(name: str, factor: Factor) -> Children:
     identity = {"type": "model-setting", "factor": name}
     if factor.range is None:
-        return field(name, dcc.Dropdown(list(factor.levels), id=identity, placeholder=AS_IN_OPERATION))
+        return field(name, dcc.Dropdown(list(factor.levels), id=identity, placeholder=UNSET))
     span = " to ".join(number(end, 6) for end in factor.range)
-    return field(name, dcc.Input(id=identity, value="", debounce=0.4, placeholder=AS_IN_OPERATION), span)
+    return field(name, dcc.Input(id=identity, value="", debounce=0.4, placeholder=UNSET), span)
 
 
 def _prediction(found: Diagnosis, given: dict[str, str]) -> Children:
@@ -150,9 +160,9 @@ def _prediction(found: Diagnosis, given: dict[str, str]) -> Children:
     if faulty := [name for name, setting in chosen.items() if setting is None]:
         return notice(f"“{given[faulty[0]]}” is not a setting of {faulty[0]}. Give a number such as 12.5.", "error")
     prediction = predict(found.fit, found.posterior, {name: v for name, v in chosen.items() if v is not None})
-    answer, detail = prediction_sentences(found, prediction)
+    answer, *details = prediction_sentences(found, prediction)
     return [
-        html.Div([html.Strong(answer), html.Span(detail)], className="tile prediction"),
+        html.Div([html.Strong(answer), *map(html.Span, details)], className="tile prediction"),
         *(notice(f"Partly extrapolated: {gap}.", "warning") for gap in prediction.gaps),
     ]
 
@@ -195,4 +205,5 @@ def _lists(found: Diagnosis) -> Children:
             style="stack outliers",
         ),
         card("Confounded or untested conditions", *(gaps or [html.P("None found.")]), style="stack"),
+        html.P(RANDOMISED, className="muted") if found.fit.randomised else None,
     ]

@@ -19,7 +19,7 @@ from dynamo_core.knowledge.design import Design, coded
 
 DRAWS = 4000
 POOLED_ROWS = 250
-HIT_DRAWS = 256
+HIT_NUMBERS = 4_000_000
 BLOCK = 4096
 
 
@@ -45,7 +45,8 @@ class Fit:
         if trials.empty:
             return cls(design, trials, values, values, values, values, values)
         if outcome.hit_miss:
-            chance = np.concatenate([expit(x @ coefficients[:HIT_DRAWS].T).mean(1) for x in _blocks(design, trials)])
+            some = coefficients[: max(HIT_NUMBERS // len(trials), 128)]
+            chance = np.concatenate([expit(x @ some.T).mean(axis=1) for x in _blocks(design, trials)])
             low, high = np.where(values, 1 - chance, 0), np.where(values, 1, 1 - chance)
             return cls(design, trials, chance, rng.uniform(low, high), high - low, values, values[:0])
         centres = np.concatenate([x @ coefficients.mean(axis=0) for x in _blocks(design, trials)])
@@ -72,6 +73,10 @@ class Fit:
     @property
     def outcome(self) -> Outcome:
         return self.event.outcomes[self.name]
+
+    @property
+    def randomised(self) -> bool:
+        return self.outcome.hit_miss or bool(censoring(self.trials, self.name).any())
 
     @property
     def scores(self) -> Array:

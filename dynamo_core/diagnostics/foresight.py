@@ -23,7 +23,8 @@ class Forecast:
 
     day: Day
     trials: int
-    count: int
+    count: float
+    """A censored trial counts for its chance of being inside."""
     expected: Array
     """Draws of the count. One day's trials share the evening's doubt, so they vary more than a binomial."""
     from_prior: bool
@@ -54,10 +55,14 @@ def poor_coverage(days: Sequence[Forecast]) -> Iterator[Conflict]:
         yield Conflict(Kind.POOR_COVERAGE, size=inside / trials)
 
 
-def _counts(event: Event, name: str, rows: Trials, knowledge: Knowledge, rng: np.random.Generator) -> tuple[int, Array]:
+def _counts(
+    event: Event, name: str, rows: Trials, knowledge: Knowledge, rng: np.random.Generator
+) -> tuple[float, Array]:
     draws, values = knowledge.outcome_draws(name, conditions_of(event, rows), DRAWS, rng), rows[name].to_numpy()
     if event.outcomes[name].hit_miss:
-        return int(values.sum()), draws.sum(axis=0)
-    ranks = rng.uniform(*rank_span((draws < values[:, None]).mean(axis=1), censoring(rows, name)))
+        return float(values.sum()), draws.sum(axis=0)
+    least, most = rank_span((draws < values[:, None]).mean(axis=1), censoring(rows, name))
+    overlap = (most.clip(0.1, 0.9) - least.clip(0.1, 0.9)) / np.maximum(most - least, 1e-12)
+    inside = np.where(most > least, overlap, np.abs(least - 0.5) <= 0.4)
     low, high = np.quantile(draws, [0.1, 0.9], axis=1, keepdims=True)
-    return int((np.abs(ranks - 0.5) <= 0.4).sum()), ((low <= draws) & (draws <= high)).sum(axis=0)
+    return float(inside.sum()), ((low <= draws) & (draws <= high)).sum(axis=0)

@@ -27,7 +27,7 @@ def outliers(fit: Fit, prior: Knowledge) -> Outliers:
         fit = Fit.of(fit.event, fit.name, fit.trials, others, np.random.default_rng(0))
     chosen = _beyond(fit)
     values, predicted = (linear(fit.outcome, part[chosen]) for part in (fit.completed, fit.predicted))
-    return Outliers(chosen[np.lexsort((-np.abs(values - predicted), fit.surprise[chosen]))], fit)
+    return Outliers(chosen[np.argsort(-np.abs(values - predicted))], fit)
 
 
 def _beyond(fit: Fit) -> Array:

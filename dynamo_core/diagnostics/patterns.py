@@ -54,7 +54,9 @@ class Residuals:
 
     @cached_property
     def days(self) -> Array:
-        return np.asarray(pd.factorize(self.trials[DAY], use_na_sentinel=False)[0])
+        """With under two trials a day, the days' means would leave nothing to test, so all count as one."""
+        days = np.asarray(pd.factorize(self.trials[DAY], use_na_sentinel=False)[0])
+        return days if len(days) >= 2 * len(np.unique(days)) else np.zeros_like(days)
 
     @cached_property
     def values(self) -> Array:

@@ -22,6 +22,8 @@ DRAWS = 8000
 class Prediction(NamedTuple):
     interval: Interval
     """Of one trial's value, or of the chance of a hit."""
+    chance: float | None
+    """That the next trial hits."""
     trials: int
     """Run at the chosen levels."""
     gaps: list[str]
@@ -40,7 +42,8 @@ def predict(fit: Fit, knowledge: Knowledge, chosen: Mapping[str, str | float]) -
         if fit.event.factors[name].levels:
             alike &= (fit.trials[name] == chosen[name]).to_numpy()
     case = Requirement(name="Chosen", probability=0.5, where=dict(chosen), outcome=fit.name)
-    return Prediction(Interval.of(draws), int(alike.sum()), list(Coverage(fit.event, fit.trials).gaps(case)))
+    chance = float(draws.mean()) if fit.outcome.hit_miss else None
+    return Prediction(Interval.of(draws), chance, int(alike.sum()), list(Coverage(fit.event, fit.trials).gaps(case)))
 
 
 def _conditions(event: Event, chosen: Mapping[str, str | float], rng: np.random.Generator) -> pd.DataFrame:

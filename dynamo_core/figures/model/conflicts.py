@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+import numpy as np
+
 from dynamo_core.diagnostics import Conflict, Diagnosis, Kind
 from dynamo_core.diagnostics.fit import Fit, has
 
@@ -25,7 +27,7 @@ def cautions(diagnoses: Mapping[str, Diagnosis]) -> list[Caution]:
 
 def headline(diagnoses: Mapping[str, Diagnosis]) -> tuple[str, str]:
     if count := len(cautions(diagnoses)):
-        return f"{counted(count, 'warning')}", "The advice rests on this model, so it may be wrong or too sure."
+        return counted(count, "warning"), "The advice rests on this model, so it may be wrong or too sure."
     if all(found.fit.trials.empty for found in diagnoses.values()):
         return "Nothing to check yet", "There are no trials, so this page shows the prior alone."
     if few := [name for name, found in diagnoses.items() if not found.checked]:
@@ -50,16 +52,15 @@ def caution(fit: Fit, conflict: Conflict) -> Caution:
         case Kind.SPREAD:
             return Caution(f"{name} scatters {'more' if higher else 'less'} than its model allows", _try(LOGNORMAL))
         case Kind.DAY_SHIFTS:
-            return Caution(f"{name} shifts from day to day", _try(_with_factors(fit, "day_shift")))
+            return Caution(f"{name} shifts from day to day", _try(_day_shift(fit)))
         case Kind.MISSING_TERM:
             return _missing_term(fit, conflict.about)
         case Kind.UNEQUAL_SCATTER:
             remedy = _try(_logs(fit), otherwise=f"Try a separate event for each part of {factors}")
             return Caution(f"The scatter of {name} changes with {factors}", remedy)
         case Kind.POOR_COVERAGE:
-            shift = None if has(fit.outcome, "day_shift") else _with_factors(fit, "day_shift")
             finding = f"Only {percent(conflict.size)} of {name} fell in the previous evening's 80% interval"
-            return Caution(finding, _try(shift, "a weaker prior"))
+            return Caution(finding, _try(_day_shift(fit), "a weaker prior"))
         case Kind.PRIOR_LEVEL:
             return Caution(f"{name} is far {'above' if higher else 'below'} what its prior expects", _weaker(fit))
         case Kind.PRIOR_EFFECT:
@@ -68,7 +69,7 @@ def caution(fit: Fit, conflict: Conflict) -> Caution:
             finding = f"{name} scatters far {'more' if higher else 'less'} than its prior expects"
             return Caution(finding, "Check the prior's sigma, or lower sigma_weight")
         case Kind.CONFOUNDED_WITH_DAY:
-            shift = "" if has(fit.outcome, "day_shift") else ", or try day_shift"
+            shift = f", or try {option}" if (option := _day_shift(fit)) else ""
             finding = f"The effect of {factors} on {name} is confounded with the day"
             return Caution(finding, f"Vary it within a day{shift}")
         case Kind.CONFOUNDED:
@@ -82,7 +83,9 @@ def _missing_term(fit: Fit, term: tuple[str, ...]) -> Caution:
         finding = f"{fit.name} curves with {term[0]}"
     else:
         finding = f"The effect of {term[0]} on {fit.name} depends on {term[1]}"
-    return Caution(finding, _try(_with_factors(fit, f'"{":".join(term)}" in terms')))
+    # Listing terms replaces the default, which is every factor.
+    kept = " beside every factor" if fit.outcome.terms is None else ""
+    return Caution(finding, _try(_with_factors(fit, f'"{":".join(term)}" in terms{kept}')))
 
 
 def _try(*remedies: str | None, otherwise: str = "Look for a cause that is not among the factors") -> str:
@@ -95,6 +98,14 @@ def _logs(fit: Fit) -> str | None:
 
 def _tails(fit: Fit) -> str | None:
     return None if has(fit.outcome, "tails") else _with_factors(fit, "tails = 4")
+
+
+def _day_shift(fit: Fit) -> str | None:
+    """On the scale of the trials' scatter, which leaves the data free to find the shifts' true size."""
+    if has(fit.outcome, "day_shift"):
+        return None
+    scatter = 0.5 if fit.outcome.hit_miss else float(np.ptp(np.quantile(fit.errors, [0.16, 0.84]))) / 2
+    return _with_factors(fit, f"day_shift = {float(f'{scatter:.1g}'):g}")
 
 
 def _with_factors(fit: Fit, option: str) -> str:

@@ -9,9 +9,10 @@ from dynamo_core.diagnostics.prediction import Prediction
 from dynamo_core.event import Outcome
 
 from ..chart import Chart, Table, Theme, plain, shortened
-from ..formats import counted, number, percent
+from ..formats import number, percent
 
 MOST_ROWS = 60
+LOG_LABELS: Any = {"minorloglabels": "complete"}
 
 
 def effects_chart(found: Diagnosis, theme: Theme) -> Chart:
@@ -22,7 +23,7 @@ def effects_chart(found: Diagnosis, theme: Theme) -> Chart:
         changes = [Interval(*(100 * value for value in change)) for change in changes]
         axis = theme.axis("Change in the chance of a hit, in points")
     elif outcome.positive:
-        axis = theme.axis(f"{name} is multiplied by", type="log", tickprefix="×", minorloglabels="complete")
+        axis = theme.axis(f"{name} is multiplied by", type="log", tickprefix="×", **LOG_LABELS)
     else:
         axis = theme.axis(f"Change in {name}")
     nothing = {"x": [float(outcome.positive)] * 2, "y": [-1, len(rows)], "mode": "lines", "hoverinfo": "skip"}
@@ -52,23 +53,23 @@ def learned_chart(found: Diagnosis, theme: Theme) -> Chart:
     scale = "log odds" if outcome.hit_miss else f"ln {found.fit.name}" if outcome.positive else found.fit.name
     axis = theme.axis(f"Distance from the prior's mean, in {scale}" if len(items) > 1 else scale)
     if outcome.ignores_factors:
-        axis = theme.axis(tickformat=".0%") if outcome.hit_miss else theme.axis(type="log", minorloglabels="complete")
+        axis = theme.axis(tickformat=".0%") if outcome.hit_miss else theme.axis(type="log", nticks=6, **LOG_LABELS)
     layout = theme.layout(xaxis=axis, yaxis=_rows_axis([i.coefficient for i in items], theme), showlegend=True)
     rows = [[item.coefficient, *_cells(item.prior, word)[:2], *_cells(item.posterior, word)[:2]] for item in items]
     header = ["Coefficient", "Prior", "80% interval", "After the trials", "80% interval"]
     return Chart({"data": traces, "layout": layout}, Table(header, rows))
 
 
-def prediction_sentences(found: Diagnosis, prediction: Prediction) -> tuple[str, str]:
-    basis, interval = f"{counted(prediction.trials, 'trial')} at these levels.", prediction.interval
-    if found.fit.outcome.hit_miss:
-        middle, likely, _ = _cells(interval, percent)
-        return f"A hit is about {middle} likely.", f"80% sure that the chance is {likely}. {basis}"
+def prediction_sentences(found: Diagnosis, prediction: Prediction) -> list[str]:
+    """The answer, then its detail."""
+    interval, levels = prediction.interval, any(factor.levels for factor in found.fit.event.factors.values())
+    basis = [f"Trials so far at these levels: {prediction.trials:,}."] if levels else []
+    if prediction.chance is not None:
+        likely = _cells(interval, percent)[1]
+        return [f"A hit is {percent(prediction.chance)} likely", f"80% sure that the chance is {likely}.", *basis]
     middle, likely, nearly_all = _cells(interval, _precise_enough(interval))
-    return (
-        f"{found.fit.name} about {middle}.",
-        f"Four trials in five: {likely}. Nineteen in twenty: {nearly_all}. {basis}",
-    )
+    spread = f"Four trials in five: {likely}. Nineteen in twenty: {nearly_all}."
+    return [f"Median {found.fit.name}: {middle}", spread, *basis]
 
 
 def _precise_enough(interval: Interval) -> Callable[[float], str]:
@@ -130,5 +131,5 @@ def _bars(
 
 
 def _rows_axis(labels: list[str], theme: Theme) -> dict[str, Any]:
-    shown = [shortened(label, 40) for label in labels[:MOST_ROWS]]
+    shown = [f"{shortened(label, 40)}  " for label in labels[:MOST_ROWS]]
     return theme.axis(tickvals=list(range(len(shown))), ticktext=shown, range=[len(shown) - 0.4, -0.6], showgrid=False)

@@ -19,7 +19,7 @@ def foresight_chart(found: Diagnosis, theme: Theme) -> Chart:
     labels, shares = [capitalised(day_label(day.day)) for day in days], np.array([d.count / d.trials for d in days])
     low, high = np.transpose([np.quantile(d.expected, [0.025, 0.975], method="nearest") / d.trials for d in days])
     rows = [
-        [label, f"{day.count} of {day.trials}", f"{share:.0%}", f"{least:.0%} to {most:.0%}"]
+        [label, f"{number(round(day.count, 1))} of {day.trials}", f"{share:.0%}", f"{least:.0%} to {most:.0%}"]
         for label, day, share, least, most in zip(labels, days, shares, low, high, strict=True)
     ]
     usual = {"type": "bar", "x": labels, "base": low.tolist(), "y": (high - low).tolist(), "width": 0.5}
@@ -48,7 +48,7 @@ def _overall(found: Diagnosis) -> str:
         return (
             f"In all, {counted(count, 'hit')} in {trials:,}; {sum(day.expected.mean() for day in days):,.0f} predicted"
         )
-    return f"In all, {count / trials:.0%} of {trials:,} fell inside the 80% interval"
+    return f"In all, {'about ' * found.fit.randomised}{count / trials:.0%} of {trials:,} fell inside the 80% interval"
 
 
 def outliers_table(found: Diagnosis) -> Table:

@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+
+from dynamo_core.diagnostics import Conflict, Kind, diagnose
+from dynamo_core.figures.model.conflicts import caution, cautions, headline
+from tests.diagnostics.simulated import FAULTS, KINDS, conflicts, event_of, simulated
+
+
+def test_a_right_model_is_rarely_accused():
+    """At a true rate of 5%, more than 7 alarms in 60 would happen once in a hundred."""
+    kinds = ("normal", "lognormal", "bernoulli", "rayleigh", "exponential")
+    assert sum(bool(conflicts(*simulated(kind, 3, 15, seed))) for kind in kinds for seed in range(12)) <= 7
+
+
+@pytest.mark.parametrize(("fault", "kind"), FAULTS.items())
+def test_a_planted_fault_is_named(fault, kind):
+    found = {conflict.kind: conflict for conflict in conflicts(*simulated("normal", 8, 40, 1, fault))}
+    about = {"curve": ("load", "load"), "interaction": ("mode", "load"), "unequal scatter": ("mode",)}
+    assert found[kind].about == about.get(fault, ())
+
+
+def test_a_factor_run_on_days_of_its_own_or_with_another_is_confounded():
+    event, trials = simulated("normal", 4, 15, 0)
+    by_day = trials.assign(mode=np.where(trials.day == 4, "C", np.where(trials.index % 2, "A", "B")))
+    assert Conflict(Kind.CONFOUNDED_WITH_DAY, ("mode",)) in conflicts(event, by_day)
+    assert Conflict(Kind.CONFOUNDED, ("load", "wind")) in conflicts(event, trials.assign(wind=trials.load / 5))
+
+
+def test_a_drifting_system_has_poor_coverage():
+    event, trials = simulated("normal", 6, 20, 0)
+    assert Kind.POOR_COVERAGE in {c.kind for c in conflicts(event, trials.assign(y=trials.y + 0.1 * 2.0**trials.day))}
+
+
+def test_hits_that_depend_on_a_factor_call_for_a_logistic_model():
+    event, trials = simulated("bernoulli", 4, 50, 0)
+    (found,) = cautions(diagnose(event, trials.assign(y=1.0 * (trials.load < 35))))
+    assert str(found) == 'y depends on load, which its model leaves out. Try model = "logistic" with "load" in terms.'
+
+
+def test_wear_out_is_too_regular_for_an_exponential_model():
+    event, trials = simulated("exponential", 4, 15, 0)
+    worn = trials.assign(y=100 * np.random.default_rng(0).weibull(3, 60), **{"y:censored": 0.0})
+    assert "y scatters less than its model allows" in {found.finding for found in cautions(diagnose(event, worn))}
+
+
+def test_one_wild_trial_is_found_among_more_than_the_checks_sample():
+    event, trials = simulated("normal", 2, 10_000, 0)
+    trials.loc[123, "y"] += 500
+    found = diagnose(event, trials)["y"]
+    assert Kind.OUTLIERS in {conflict.kind for conflict in found.conflicts}
+    assert found.fit.trials.trial.iloc[found.outliers.positions[0]] == "T123"
+
+
+def test_one_outlier_does_not_hide_another():
+    event, trials = simulated("normal", 4, 15, 0)
+    trials.loc[[5, 40], "y"] += [-40, 4]
+    found = diagnose(event, trials)["y"]
+    assert list(found.fit.trials.trial.iloc[found.outliers.positions]) == ["T5", "T40"]
+
+
+def test_the_order_of_rows_changes_nothing():
+    event, trials = simulated("exponential", 3, 12, 0)
+    first, second = (diagnose(event, table)["y"].fit.ranks for table in (trials, trials[::-1]))
+    assert np.array_equal(first, second)
+
+
+def test_few_trials_are_not_called_a_good_fit():
+    event, trials = simulated("normal", 1, 30, 0)
+    titles = [headline(diagnose(event, trials.head(count)))[0] for count in (0, 3, 30)]
+    assert titles == ["Nothing to check yet", "Too early to tell", "No conflict found"]
+
+
+def test_nothing_is_suggested_that_the_outcome_has_or_cannot_take():
+    trials = simulated("normal", 2, 10, 0)[1]
+    logs = diagnose(event_of(KINDS["lognormal"]), trials)["y"].fit
+    signed = diagnose(event_of(KINDS["normal"]), trials.assign(y=trials.y - trials.y.mean()))["y"].fit
+    for fit in (logs, signed):
+        assert not any("lognormal" in caution(fit, Conflict(k, ("load",), 1)).remedy for k in set(Kind) - {Kind.SPREAD})
