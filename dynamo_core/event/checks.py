@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from .definition import Event, Requirement
 from .names import DAY, INTERCEPT, TRIAL, fold, hint
-from .outcomes import Regression, RegressionPrior
-from .suitability import Fault, construction_faults, running_faults, threshold_faults
+from .outcomes import Logistic, LogisticPrior, Regression, RegressionPrior
+from .suitability import Fault, construction_faults, running_faults, sampling_faults, threshold_faults
 from .terms import coefficients_of, terms_of, width_of
 
 CONTINUE = "continue"
@@ -17,7 +17,7 @@ MAX_COEFFICIENTS = 400
 def faults(event: Event) -> Iterator[Fault]:
     yield from _column_faults(event)
     for name, outcome in event.outcomes.items():
-        if isinstance(outcome, Regression):
+        if isinstance(outcome, Regression | Logistic):
             yield from list(_term_faults(event, name)) or _prior_faults(event, name, outcome.prior)
     for number, case in enumerate(event.requirements, start=1):
         yield from ((f"requirements[{number}].{key}".rstrip("."), fault) for key, fault in _case_faults(event, case))
@@ -25,6 +25,7 @@ def faults(event: Event) -> Iterator[Fault]:
     yield from _money_faults(event)
     yield from construction_faults(event.utility)
     yield from running_faults(event)
+    yield from sampling_faults(event)
 
 
 def _column_faults(event: Event) -> Iterator[Fault]:
@@ -54,7 +55,7 @@ def _term_faults(event: Event, outcome: str) -> Iterator[Fault]:
         yield key, f"These terms make {width:,} coefficients, and the limit is {MAX_COEFFICIENTS}."
 
 
-def _prior_faults(event: Event, outcome: str, prior: RegressionPrior) -> Iterator[Fault]:
+def _prior_faults(event: Event, outcome: str, prior: RegressionPrior | LogisticPrior) -> Iterator[Fault]:
     key = f"outcomes.{outcome}.prior"
     coefficients = coefficients_of(event, outcome)
     names = [coefficient.name for coefficient in coefficients]

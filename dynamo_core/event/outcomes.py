@@ -13,7 +13,7 @@ from .table import LARGEST, Name, Number, Positive, Table, refuse_unknown_keys
 if TYPE_CHECKING:
     from .definition import Requirement
 
-MODELS = ("normal", "lognormal", "bernoulli", "rayleigh", "exponential")
+MODELS = ("normal", "lognormal", "logistic", "bernoulli", "rayleigh", "exponential")
 
 Scale = Annotated[Positive, Field(ge=1 / LARGEST)]
 
@@ -32,6 +32,16 @@ class RegressionPrior(Table):
             "sd": {key: sd / math.sqrt(times) for key, sd in self.sd.items()},
             "sigma_weight": self.sigma_weight * times,
         }
+
+
+class LogisticPrior(Table):
+    """c ~ Normal(mean, diag(sd²))"""
+
+    mean: dict[str, Number] = Field(default_factory=dict)
+    sd: dict[str, Scale]
+
+    def strengthened(self, times: float) -> dict[str, Any]:
+        return {"sd": {key: sd / math.sqrt(times) for key, sd in self.sd.items()}}
 
 
 class HitMissPrior(Table):
@@ -86,7 +96,7 @@ class _Outcome(Table):
     non_negative: ClassVar[bool] = False
     """Zero is possible, and nothing below it."""
     censorable: ClassVar[bool] = False
-    """A trial may be known only to exceed a value."""
+    """A trial may be known only to exceed a value or, unless it is `timed`, to fall short of one."""
     timed: ClassVar[bool] = False
     """The value is how long the trial ran, so `per_run_time` and `run_length` apply."""
     ignores_factors: ClassVar[bool] = False
@@ -98,6 +108,15 @@ class _Outcome(Table):
         """Whether only values above zero are possible."""
         return False
 
+    @property
+    def needs_days(self) -> bool:
+        return False
+
+    @property
+    def conjugate(self) -> bool:
+        """Whether the posterior has a closed form, at least until a regression's trial is censored."""
+        return True
+
     def reading(self, case: "Requirement", oe: float) -> float | None:
         """A case's OE as this outcome's users think of it. None where they have no such figure, or it is infinite.
 
@@ -106,12 +125,42 @@ class _Outcome(Table):
         return None
 
 
-class Regression(_Outcome):
+class _Linear(_Outcome):
+    terms: tuple[Name, ...] | None = None
+    day_shift: Scale | None = None
+    """Each day adds a shared Normal(0, τ²) shift to x·c, with τ ~ HalfNormal(day_shift)."""
+
+    @property
+    def needs_days(self) -> bool:
+        return self.day_shift is not None
+
+
+class Logistic(_Linear):
+    """A hit or a miss that depends on the factors."""
+
+    hit_miss = True
+
+    model: Literal["logistic"]
+    prior: LogisticPrior
+
+    @property
+    def conjugate(self) -> bool:
+        return False
+
+
+class Regression(_Linear):
     """A measurement that depends on the factors."""
 
+    censorable = True
+
     model: Literal["normal", "lognormal"]
-    terms: tuple[Name, ...] | None = None
     prior: RegressionPrior
+    tails: Annotated[Number, Field(ge=1, le=1000)] | None = None
+    """The degrees of freedom of Student-t errors."""
+
+    @property
+    def conjugate(self) -> bool:
+        return self.tails is None and self.day_shift is None
 
     @property
     def positive(self) -> bool:
@@ -185,7 +234,7 @@ def _with_model_spelled_right(table: Any) -> Any:
 
 
 Outcome: TypeAlias = Annotated[
-    Regression | HitMiss | MissDistance | TimeToFailure,
+    Regression | Logistic | HitMiss | MissDistance | TimeToFailure,
     Field(discriminator="model"),
     BeforeValidator(_with_model_spelled_right),
 ]

@@ -6,7 +6,7 @@ from math import prod
 
 from .definition import Event
 from .names import INTERCEPT
-from .outcomes import RegressionPrior
+from .outcomes import LogisticPrior, RegressionPrior
 
 Term = tuple[str, ...]
 """The factors multiplied together; none for the intercept."""
@@ -17,10 +17,10 @@ class Coefficient:
     name: str
     term: str
 
-    def prior_mean(self, prior: RegressionPrior) -> float:
+    def prior_mean(self, prior: RegressionPrior | LogisticPrior) -> float:
         return prior.mean.get(self.name, 0.0)
 
-    def prior_sd(self, prior: RegressionPrior) -> float | None:
+    def prior_sd(self, prior: RegressionPrior | LogisticPrior) -> float | None:
         return next((prior.sd[key] for key in (self.name, self.term, "default") if key in prior.sd), None)
 
 

@@ -107,8 +107,10 @@ def _sides(table: pd.DataFrame, name: str, outcome: Outcome) -> Any:
     if (column := table.get(censoring_column(name))) is None:
         return np.zeros(len(table))
     sides = _numbers(column, False)
-    if outcome.censorable:
+    if outcome.timed:
         _require(column, np.isin(sides, (0, 1)), "0 for an exact value or 1 for one that was exceeded")
+    elif outcome.censorable:
+        _require(column, np.isin(sides, (-1, 0, 1)), "0 for an exact value, 1 for more than it or -1 for less")
     else:
         _require(column, sides == 0, f"0: the model of '{name}' takes no censored values")
     return sides

@@ -36,7 +36,9 @@ def read_columns(event: Event, table: Table, names: Iterable[str], report: Repor
             values[name] = _hits(column, report)
         elif outcome:
             values[name] = _measurements(column, numbers[name], outcome, report)
-            if outcome.censorable:
+            if outcome.censorable and not outcome.timed:
+                values[censoring_column(name)] = column.spread(bounds[name][0], float)
+            elif outcome.censorable:
                 sides, run_length = bounds[name][0], event.limits.run_length
                 values[censoring_column(name)] = _censoring(column, numbers[name], sides, run_length, report)
         elif span := event.factors[name].range:
@@ -147,7 +149,7 @@ def _not_a_number(cell: Cell) -> tuple[str, str]:
 
 
 def _not_a_measurement(cell: Cell, outcome: Outcome) -> tuple[str, str]:
-    if outcome.censorable:
+    if outcome.timed:
         remedy = "Write the time of the failure alone, or for a run that ended with none, its length as in >400."
         return f"{quoted(cell)} is not a time.", remedy
     if split_bound(cell)[0]:

@@ -24,7 +24,7 @@ def as_written(event: Event, trials: Trials) -> pd.DataFrame:
     """The table to show a person: `hit` and `miss` for 1 and 0, and `>400` in place of the censoring column."""
     table = trials.drop(columns=[censoring_column(name) for name in event.outcomes], errors="ignore")
     for name, outcome in event.outcomes.items():
-        if name in trials and (outcome.hit_miss or outcome.censorable):
+        if name in trials and (outcome.hit_miss or outcome.timed or censoring(trials, name).any()):
             results = zip(trials[name].to_numpy(dtype=float).tolist(), censoring(trials, name).tolist(), strict=True)
             table[name] = np.array([written(outcome, value, side) for value, side in results], dtype=object)
     return table

@@ -34,7 +34,7 @@ class Reading:
     """All that arose, answered or not."""
     ready: bool
     needs_day: bool
-    """The event has a plan and some row has no day, which `answers["day"]` can give. It stays true once answered."""
+    """The event needs days and some row has no day, which `answers["day"]` can give. It stays true once answered."""
 
 
 def read_upload(event: Event, upload: Upload, answers: Answers = NO_ANSWERS) -> Reading:
@@ -47,7 +47,7 @@ def read_upload(event: Event, upload: Upload, answers: Answers = NO_ANSWERS) -> 
         if not len(table.rows):
             report.notes.add(Problem("There are no trials under the header.", "Check that this is the right file."))
         table = _with_outcomes(event, table, report)
-        needs_day = bool(event.plans) and _may_take_day(table)
+        needs_day = bool(_why_days(event)) and _may_take_day(table)
         trials = _trials(event, table, report)
     return Reading(
         trials if trials is not None and report.ready else no_trials(event),
@@ -85,10 +85,13 @@ def _check_censoring_columns(event: Event, table: Table, report: Report) -> None
     """Many logs tell survivors from failures in a column of its own. Unread, it would turn every run into a failure."""
     for name, outcome in event.outcomes.items():
         remedy = f"A run counts as a failure unless its '{name}' is written as in >400."
+        words = _TELLS_OF_CENSORING if outcome.timed else ("censor",)
+        if not outcome.timed:
+            remedy = f"A value of '{name}' counts as exact unless it is written as in >400 or <0.1."
         for other in table.others:
             if other == censoring_column(name):
                 report.problems.add(Problem("This name is reserved.", "Rename or delete the column.", column=other))
-            elif outcome.censorable and any(word in fold(other) for word in _TELLS_OF_CENSORING):
+            elif outcome.censorable and any(word in fold(other) for word in words):
                 report.notes.add(Problem("This column is kept, but the model does not read it.", remedy, column=other))
 
 
@@ -107,6 +110,11 @@ def _with_outcomes(event: Event, table: Table, report: Report) -> Table:
     return table.without(lacking)
 
 
+def _why_days(event: Event) -> str | None:
+    shifting = any(outcome.needs_days for outcome in event.outcomes.values())
+    return "a plan" if event.plans else "a 'day_shift'" if shifting else None
+
+
 def _may_take_day(table: Table) -> bool:
     return bool(table.blank(DAY).any() if DAY in table.known else len(table.rows))
 
@@ -121,10 +129,10 @@ def _days(event: Event, table: Table, report: Report) -> Any:
 
 def _report_undated(event: Event, table: Table, undated: Any, report: Report) -> None:
     rows = table.rows[undated]
-    if event.plans and undated.all():
-        fault = "This event has a plan, so every trial needs a day."
+    if (reason := _why_days(event)) and undated.all():
+        fault = f"This event has {reason}, so every trial needs a day."
         report.problems.add(Problem(fault, "Give the day (--day), or put it in a column named 'day'."))
-    elif event.plans:
+    elif reason:
         report.problems.add_each(rows, lambda row: Problem(*BLANK_CELL, row, DAY))
     elif not undated.all():
         report.notes.add(Problem(f"There is no day in {rows_in_words(rows)}.", "Such trials count from the start."))

@@ -31,6 +31,8 @@ class HitMissKnowledge:
     hits: int = 0
     misses: int = 0
 
+    conjugate = True
+    effective_draws = np.inf
     draw_width = 2
     expected_run_time = 0.0
 
@@ -98,6 +100,8 @@ class HitMissFutures:
 
     def draw_oe(self, normals: Array) -> Array:
         return np.repeat(expit(logit_beta(self.a, self.b, normals))[None], self.cases, axis=0)
+
+    believed_oe = draw_oe
 
     def margins(self) -> Margins:
         a, b, state = self._states()

@@ -7,8 +7,8 @@ trials are kept as a triangular factor of [X y] and the prior is stacked under i
 μ, a square root of V, and β as a sum of squares.
 """
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, reduce
 from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
@@ -16,7 +16,7 @@ import pandas as pd
 from scipy import linalg
 from scipy.special import stdtrit
 
-from dynamo_core.event import Event, Trials
+from dynamo_core.event import Event, Trials, censoring
 from dynamo_core.event.outcomes import Regression
 from dynamo_core.event.terms import coefficients_of
 
@@ -24,6 +24,7 @@ from .design import Coded, Design, coded, coded_case, completed
 from .normal_futures import NormalFutures, Posterior, parameter_draws
 from .profile import Bound, Profile
 from .protocol import Array
+from .sampled import SampledKnowledge
 
 BLOCK = 4096  # rows a QR step, so that memory does not grow with the trials
 
@@ -42,13 +43,22 @@ class NormalKnowledge:
     triangle: Array
     """R with RᵀR = [X y]ᵀ[X y]: all that the trials have to say."""
     trials: int = 0
+    batches: tuple[Trials, ...] = field(default=(), compare=False, repr=False)
+    """Kept for the day when a censored trial ends conjugacy."""
+
+    conjugate = True
+    effective_draws = np.inf
 
     @classmethod
     def from_prior(cls, event: Event, outcome: str) -> Self:
         design = Design(event, outcome)
         return cls(design, np.zeros((design.width + 1, design.width + 1)))
 
-    def update(self, trials: Trials) -> Self:
+    def update(self, trials: Trials) -> Self | SampledKnowledge:
+        batches = (*self.batches, trials.copy(deep=False))
+        if censoring(trials, self.design.outcome).any():
+            prior = SampledKnowledge.from_prior(self.design.event, self.design.outcome)
+            return reduce(SampledKnowledge.update, batches, prior)
         conditions = coded(self.design.event, trials)
         y = self._scaled(trials[self.design.outcome].to_numpy(dtype=float))
         triangle = self.triangle
@@ -56,7 +66,7 @@ class NormalKnowledge:
             rows = slice(start, start + BLOCK)
             x = self.design.matrix({name: values[rows] for name, values in conditions.items()}, y[rows].shape)
             triangle = _triangular(np.vstack([triangle, np.column_stack([x, y[rows]])]))
-        return replace(self, triangle=triangle, trials=self.trials + len(y))
+        return replace(self, triangle=triangle, trials=self.trials + len(y), batches=batches)
 
     @cached_property
     def posterior(self) -> Posterior:

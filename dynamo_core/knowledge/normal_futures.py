@@ -113,6 +113,8 @@ class NormalFutures:
         parameters[1:] += np.moveaxis(self.groups.times(self.root, normals[..., 1:].astype(float)), -1, 0)
         return self.profile.oe(parameters.reshape(len(parameters), -1)).reshape(-1, *precision.shape)
 
+    believed_oe = draw_oe
+
     def margins(self) -> Margins:
         """The OE at the posterior's centre, and its spread by the delta method."""
         rows, roots, root_of = self.profile.moments

@@ -46,7 +46,10 @@ class Futures(Protocol):
         """How many normals a future needs to run these trials."""
 
     def after(self, settings: pd.DataFrame, normals: Array, seed: int) -> Self:
-        """Run the trials in every future. `normals` is (futures, day_width); `seed` draws all else."""
+        """Run the trials in every future. `normals` is (futures, day_width); `seed` draws all else.
+
+        Trials that finish a day already begun have that day, as `Trials` name it, in a `day` column.
+        """
 
     def margins(self) -> Margins: ...
 
@@ -62,8 +65,12 @@ class Futures(Protocol):
     def draw_oe(self, normals: Array) -> Array:
         """Each case's OE for parameters drawn from each future's posterior.
 
-        `normals` is (futures, draws, draw_width), and the result is (cases, futures, draws).
+        `normals` is (futures, draws, draw_width), and the result is (cases, futures, draws). Where knowledge is not
+        `conjugate`, each draw is exact, but after a day a future's draws may all be the same one.
         """
+
+    def believed_oe(self, normals: Array) -> Array:
+        """As `draw_oe`, but the draws are always independent, and may be only approximate."""
 
     def take(self, chosen: Array) -> Self:
         """The futures at these increasing positions."""
@@ -74,6 +81,14 @@ class Futures(Protocol):
 
 class Knowledge(Protocol):
     """A posterior over the parameters of the system under test. An immutable value."""
+
+    @property
+    def conjugate(self) -> bool:
+        """Whether the posterior, and that of every future, has a closed form."""
+
+    @property
+    def effective_draws(self) -> float:
+        """How many independent draws the posterior is worth: infinitely many, unless it is itself a sample."""
 
     @property
     def draw_width(self) -> int:
@@ -87,7 +102,7 @@ class Knowledge(Protocol):
     def expected_run_time(self) -> float:
         """The mean running time of any one planned trial. Zero unless the outcome is a time to failure."""
 
-    def update(self, trials: Trials) -> Self: ...
+    def update(self, trials: Trials) -> "Knowledge": ...
 
     def summary(self) -> dict[str, dict[str, Any]]:
         """Each outcome's parameters, as they appear in an assessment."""

@@ -62,6 +62,8 @@ class RateKnowledge:
     exposure: float = 0.0
     """The total running time, or the sum of the squared distances."""
 
+    conjugate = True
+    effective_draws = np.inf
     draw_width = 1
 
     @property
@@ -141,6 +143,8 @@ class RateFutures:
 
     def draw_oe(self, normals: Array) -> Array:
         return self.model.oe(self._rates(normals[..., 0]))
+
+    believed_oe = draw_oe
 
     def margins(self) -> Margins:
         shapes, which = np.unique(self.shape, return_inverse=True)

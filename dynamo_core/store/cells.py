@@ -21,8 +21,10 @@ def day_from_json(day: int | str) -> Day:
 
 
 def encode_trials(trials: Trials) -> list[str]:
-    """One text for each trial, blanks left out. Equal trials give equal text."""
+    """One text for each trial, blanks and marks of exact values left out. Equal trials give equal text."""
     columns = _columns(trials)
+    for name in columns.keys() & set(map(censoring_column, columns)):
+        columns[name] = [side or None for side in columns[name]]
     rows = (zip(columns, row, strict=True) for row in zip(*columns.values(), strict=True))
     return [_encode({name: cell for name, cell in row if cell is not None}) for row in rows]
 
