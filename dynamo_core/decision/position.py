@@ -12,11 +12,13 @@ import pandas as pd
 
 from dynamo_core.errors import DynamoError
 from dynamo_core.event import (
+    DAY,
     Day,
     Event,
     PlanDay,
     Trials,
     checked_trials,
+    days_of,
     in_case,
     model_columns,
     no_trials,
@@ -51,6 +53,8 @@ class Position:
             raise DynamoError("The seed must be zero or more.")
         trials = _in_order(checked_trials(event, no_trials(event) if trials is None else trials), event)
         knowledge = prior_knowledge(event).update(trials)
+        if not knowledge.conjugate and event.utility.construction != "intrinsic":
+            raise DynamoError('With censored values the posterior is sampled. Set utility.construction = "intrinsic".')
         return cls(event, trials, closed, knowledge, Present.of(knowledge, Merit(event), seed), seed)
 
     @cached_property
@@ -88,12 +92,19 @@ class Position:
                 f"Simulation can look {MOST_SIMULATED:,} {self.event.step_name}s ahead, not {longest:,}. "
                 "Lower 'max_trials', or add a plan that groups the trials into days."
             )
-        days = ([replace(day, settings=_in_order(day.settings, self.event)) for day in plan] for plan in plans)
+        days = ([replace(day, settings=self._settings(day)) for day in plan] for plan in plans)
         today = Belief(*(by_replicate.mean(axis=-1, keepdims=True) for by_replicate in self.present.belief))
         chooser = Chooser(self.present.draws.scoring, today, self.trials_left)
         return Simulator.piloted(
             self.knowledge, chooser, list(zip_longest(*days)), self.seed, self.present.draws.stream
         )
+
+    def _settings(self, day: PlanDay) -> pd.DataFrame:
+        """A day that has begun is named, so that its trials can share the conditions of those already run."""
+        settings = _in_order(day.settings, self.event)
+        if day.begun and any(outcome.needs_days for outcome in self.event.outcomes.values()):
+            return settings.assign(**{DAY: days_of(self.trials)[-1]})
+        return settings
 
 
 def _in_order(table: pd.DataFrame, event: Event) -> pd.DataFrame:

@@ -117,6 +117,10 @@ class Present:
         merit = merit if self.constructed is None else np.vstack([self.constructed, merit])
         return Belief(merit, np.square(deviations).mean(axis=-1, dtype=float))
 
+    @cached_property
+    def merit_covariance(self) -> Array:
+        return np.atleast_2d(np.cov(self.merit.reshape(len(self.merit), -1)))
+
     def hindsight(self, payoffs: Payoffs, decision: int) -> Hindsight:
         intrinsic = payoffs.intrinsic(self.merit)
         regrets = intrinsic.max(axis=0) - intrinsic[decision]

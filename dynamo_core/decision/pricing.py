@@ -66,6 +66,12 @@ class Terminal:
     def chance_wrong(self) -> float:
         return self.hindsight.chance_wrong
 
+    def sample_error(self, slopes: Array) -> float:
+        """The most that a posterior which is itself a sample leaves in any of these multiples of merit."""
+        if np.isinf(draws := self.present.draws.knowledge.effective_draws):
+            return 0.0
+        return float(np.sqrt(((slopes @ self.present.merit_covariance) * slopes).sum(axis=-1).max() / draws))
+
     def doubt(self) -> Array:
         """Each case's share of the variance of the lead over the runner-up, were the cases independent."""
         mean, variance = self.present.scores
@@ -131,4 +137,6 @@ def follow(terminal: Terminal, outlook: "Outlook", stops: Array, spent: Array) -
     resolution = min(terminal.regret / max(terminal.chance_wrong, 1e-12) / len(stops), terminal.reach)
     # Information is worth no less than nothing, and no more than the truth.
     spend = float(spends.mean())
-    return Course(gains, resolution, stops, spends, chosen, (-spend, terminal.ceiling - spend))
+    lasting = terminal.sample_error(np.vstack([payoffs.slopes, payoffs.slopes - payoffs.slopes[best]]))
+    resolution = float(np.hypot(resolution, lasting))
+    return Course(gains, resolution, stops, spends, chosen, (-spend, terminal.ceiling - spend), lasting)

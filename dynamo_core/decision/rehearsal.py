@@ -17,7 +17,7 @@ from .payoffs import Belief
 from .position import Position
 from .pricing import Terminal, follow
 from .sampling import REPLICATES, generator, standard_error
-from .simulation import Simulation, precise_terminal
+from .simulation import Simulation, precise_terminal, slack
 from .simulator import Crowd, Simulator, Step
 
 SURE = 0.95
@@ -90,7 +90,8 @@ def rehearse(
         batches.append(_run(outlook.simulator, terminal, len(batches) * BATCH))
         stage = Stage.of(position, terminal, outlook, batches)
         courses = stage.courses()
-        precise = max(stage.loss(course).se for _, course in courses.values()) <= ERROR * position.event.stake
+        error = ERROR * position.event.stake * slack(position.present)
+        precise = all(stage.loss(c).se <= max(error, np.sqrt(2) * c.lasting_error) for _, c in courses.values())
         if precise or len(batches) == MOST_BATCHES or (len(batches) + 1) * BATCH * REPLICATES * draws > EFFORT:
             return Rehearsal(
                 plan=plan,

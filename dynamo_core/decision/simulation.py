@@ -24,6 +24,7 @@ from .verdict import Verdict
 # Standard errors to reach, as shares of the stake. The promise to users is 3e-4.
 TERMINAL_ERROR = 1e-4
 PLAN_ERROR = 2.6e-4
+SAMPLED_SLACK = 7.0  # times these, where the model is not conjugate and the promise is 2e-3
 # Shares of the caps on effort: precision is promised, while a close call may stay close.
 FOR_PRECISION, FOR_CLOSE_CALL = 4.0, 0.25
 
@@ -120,9 +121,14 @@ def outlook_of(position: Position, *plans: Sequence[PlanDay]) -> AnyOutlook:
     return Outlook.begun(position.simulator(*plans))
 
 
+def slack(present: Present) -> float:
+    return 1.0 if present.draws.knowledge.conjugate else SAMPLED_SLACK
+
+
 def precise_terminal(event: Event, present: Present) -> Terminal:
     terminal = Terminal(Payoffs.of(event), present)
-    while _terminal_error(terminal) > TERMINAL_ERROR * event.stake and terminal.present.can_double(FOR_PRECISION):
+    error = TERMINAL_ERROR * event.stake * slack(present)
+    while _terminal_error(terminal) > error and terminal.present.can_double(FOR_PRECISION):
         terminal = Terminal(terminal.payoffs, terminal.present.doubled())
     return terminal
 
@@ -131,7 +137,7 @@ def _sharpened(
     event: Event, present: Present, outlooks: dict[str, AnyOutlook], error: float, progress: Callable[[str], None]
 ) -> tuple[Verdict, dict[str, AnyOutlook]]:
     """Add draws and futures until every value is precise and the margin is clear, or the caps on effort are reached."""
-    terminal = precise_terminal(event, present)
+    terminal, error = precise_terminal(event, present), error * slack(present)
     simulated = {name: outlook for name, outlook in outlooks.items() if isinstance(outlook, Outlook)}
     rules, due = {name: outlook.rule(event) for name, outlook in simulated.items()}, list(simulated)
     while True:

@@ -21,8 +21,10 @@ from .payoffs import Belief
 from .reading import Reading, reading_of
 from .sampling import Stream, generator, gradient, led, principal_axes, unit
 from .settle import Settler
+from .truth import TruthSettler
 
 PILOT = 512
+TRUTH_PILOT = 4096  # a future's truth is a far noisier label than its settled belief
 
 Menu: TypeAlias = Sequence[Sequence[PlanDay | None]]
 """For each remaining day, the options: one for a plan, or each plan's day for choosing among them."""
@@ -140,7 +142,8 @@ class Simulator:
         return reading_of(self.scoring, futures, stream, cost, rng) if self.scoring.constructed else None
 
     def _pilot(self, stream: Stream) -> list[Step]:
-        rng, crowd = generator(self.seed, 2), self._today(PILOT)
+        count, kind = (PILOT, Settler) if self.knowledge.conjugate else (TRUTH_PILOT, TruthSettler)
+        rng, crowd = generator(self.seed, 2), self._today(count)
         # Corrections change smoothly from day to day, so a few evenings are calibrated and the rest interpolated.
         calibrated = sorted({min(round(2.5**power) - 1, len(self.menu) - 1) for power in range(12)})
         before, moves, forecasts, settlers, readings = crowd.futures.margins(), [], [], [], []
@@ -150,10 +153,10 @@ class Simulator:
             if len(options) == 1:
                 crowd = replace(crowd, futures=tried[0][0])
             else:
-                crowd = self._advanced(crowd, day, [move[:, 0] for _, move in tried], rng.standard_normal(PILOT), rng)
+                crowd = self._advanced(crowd, day, [move[:, 0] for _, move in tried], rng.standard_normal(count), rng)
             before = crowd.futures.margins()
             if day in calibrated:
-                settler, settled = Settler.tuned(self.scoring, crowd.futures, self.knowledge.draw_width, rng)
+                settler, settled = kind.tuned(self.scoring, crowd.futures, self.knowledge.draw_width, rng)
                 settlers.append(settler)
                 forecasts.append(Forecast.fitted(Clues.of(self.scoring, before), settled))
             readings.append(self._reading(crowd.futures, stream, rng))

@@ -47,7 +47,9 @@ class Verdict:
         terminal = self.terminal
         best, second = (terminal.payoffs.names[index] for index in terminal.ranking[:2])
         leads = terminal.utilities[terminal.best] - terminal.utilities[terminal.ranking[1]]
-        lead = Estimate(value=max(leads.mean(), 0), se=float(standard_error(leads)))
+        slopes = terminal.payoffs.slopes[terminal.best] - terminal.payoffs.slopes[terminal.ranking[1]]
+        error = np.hypot(standard_error(leads), terminal.sample_error(slopes))
+        lead = Estimate(value=max(leads.mean(), 0), se=float(error))
         if self.best_plan is None:
             return best, second, lead
         course = self.plans[self.best_plan].sequential
