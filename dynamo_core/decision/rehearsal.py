@@ -22,7 +22,7 @@ from .position import Position
 from .pricing import Terminal, follow
 from .rehearsed import OE_BINS, SURE, Rehearsal, RuleResult, Tally, labels
 from .sampling import REPLICATES, generator, standard_error
-from .simulation import Simulation, outlook_of, precise_terminal
+from .simulation import Simulation, outlook_of, precise_terminal, slack
 from .simulator import Crowd, Simulator, Step
 
 __all__ = ["Rehearsal", "RuleResult", "Tally", "rehearse"]
@@ -87,7 +87,8 @@ def _simulated(position: Position, plan: str, outlook: Outlook, progress: Callab
         batches.append(_run(outlook.simulator, terminal, len(batches) * BATCH))
         stage = Stage.of(position, terminal, outlook, batches)
         courses = stage.courses()
-        precise = max(stage.loss(course).se for _, course in courses.values()) <= ERROR * position.event.stake
+        error = ERROR * position.event.stake * slack(position.present)
+        precise = all(stage.loss(c).se <= max(error, np.sqrt(2) * c.lasting_error) for _, c in courses.values())
         if precise or len(batches) == MOST_BATCHES or (len(batches) + 1) * BATCH * REPLICATES * draws > EFFORT:
             return Rehearsal(
                 plan=plan,
