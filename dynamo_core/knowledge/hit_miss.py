@@ -31,6 +31,8 @@ class HitMissKnowledge:
     hits: int = 0
     misses: int = 0
 
+    conjugate = True
+    effective_draws = np.inf
     draw_width = 2
     expected_run_time = 0.0
 
@@ -56,6 +58,12 @@ class HitMissKnowledge:
 
     def predict(self, case: int, count: int, rng: np.random.Generator) -> Array:
         return ((np.arange(count) + 0.5) / count > self.b / (self.a + self.b)).astype(float)
+
+    def coefficient_draws(self, outcome: str, count: int, rng: np.random.Generator) -> Array:
+        return logit_beta(np.array([self.a]), np.array([self.b]), rng.standard_normal((1, count, 2))).T
+
+    def outcome_draws(self, outcome: str, conditions: pd.DataFrame, count: int, rng: np.random.Generator) -> Array:
+        return (rng.random((len(conditions), count)) < rng.beta(self.a, self.b, count)).astype(float)
 
     def futures(self, count: int) -> "HitMissFutures":
         return HitMissFutures(self.prior, self.cases, np.full(count, self.hits), np.full(count, self.misses))
@@ -98,6 +106,8 @@ class HitMissFutures:
 
     def draw_oe(self, normals: Array) -> Array:
         return np.repeat(expit(logit_beta(self.a, self.b, normals))[None], self.cases, axis=0)
+
+    believed_oe = draw_oe
 
     def margins(self) -> Margins:
         a, b, state = self._states()
