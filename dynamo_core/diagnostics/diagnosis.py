@@ -14,7 +14,7 @@ from dynamo_core.knowledge import Knowledge, prior_knowledge
 from .conflict import Conflict, Kind
 from .confounding import confounding
 from .effects import Effect, Learned, effects, learned
-from .fit import Fit, has
+from .fit import Fit, has, judged, quick
 from .foresight import Forecast, forecasts, poor_coverage
 from .outliers import Outliers, outliers
 from .patterns import LEAST_FREEDOM, Residuals, day_shifts, missing_term, unequal_scatter
@@ -27,6 +27,8 @@ class Diagnosis:
     """Of one outcome. What only the model page shows is computed when it is first asked for."""
 
     fit: Fit
+    trials: Trials
+    """All of the event's."""
     prior: Knowledge
     posterior: Knowledge
     forecasts: list[Forecast]
@@ -50,12 +52,12 @@ class Diagnosis:
 
     @cached_property
     def outliers(self) -> Outliers:
-        return outliers(self.fit, self.prior)
+        return outliers(self.fit, self.trials, self.prior)
 
     @cached_property
     def untested(self) -> dict[str, list[str]]:
         """Each gap in the tested conditions, with the cases that it touches."""
-        event, trials, found = self.fit.event, self.fit.trials, dict[str, list[str]]()
+        event, trials, found = self.fit.event, self.trials, dict[str, list[str]]()
         coverage = Coverage(event, trials)
         for index, case in enumerate(event.requirements):
             if event.outcome_of(case) == self.fit.name:
@@ -70,9 +72,10 @@ def diagnose(event: Event, trials: Trials, progress: Callable[[str], None] = lam
     trials, prior = _shuffled(event, trials, rng), prior_knowledge(event)
     progress("Checking each day against the evening before")
     posterior, days, found = prior.update(trials), forecasts(event, trials, prior, rng), {}
+    judge = quick(prior, posterior, trials)
     for name in event.outcomes:
         progress("Checking the model against the trials")
-        fit = Fit.of(event, name, trials[trials[name].notna()], posterior, rng)
+        fit = Fit.of(event, name, judged(trials, name), judge, rng)
         residuals = Residuals(fit)
         checked = len(fit.trials) > 0 and residuals.freedom >= LEAST_FREEDOM
         findings = list(_patterns(residuals)) if checked else []
@@ -80,7 +83,7 @@ def diagnose(event: Event, trials: Trials, progress: Callable[[str], None] = lam
             findings += prior_conflict(fit, prior, rng)
         if not fit.outcome.hit_miss:
             findings += poor_coverage(days[name])
-        found[name] = Diagnosis(fit, prior, posterior, days[name], findings, checked)
+        found[name] = Diagnosis(fit, trials, prior, posterior, days[name], findings, checked)
     return found
 
 

@@ -14,7 +14,7 @@ from dynamo_core.knowledge.design import Coded, Design, from_profile
 from .fit import real
 
 DRAWS = 40_000
-HIT_DRAWS = 4000
+HIT_DRAWS = 8000
 PROFILE_POINTS = 512
 
 

@@ -1,9 +1,4 @@
-"""One outcome's trials beside what the model makes of them.
-
-A trial's *rank* is the share of predicted trials that fall below it, and its *score* is Φ⁻¹(rank). Where the model is
-right the scores are about standard normal, whatever the model. A hit, a miss or a censored value covers a span of
-ranks, and takes one of them at random (Dunn and Smyth's randomised quantile residuals).
-"""
+"""One outcome's trials beside what the model makes of them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,16 +6,20 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, ndtri
+from scipy.special import expit
 
-from dynamo_core.event import Event, Outcome, Trials, censoring
+from dynamo_core.event import DAY, Event, Outcome, Trials, censoring
+from dynamo_core.event.trials import weights_of
 from dynamo_core.knowledge import Array, Knowledge
 from dynamo_core.knowledge.design import Design, coded
+
+from .ranks import normal_scores, ranked, ranked_within_days
 
 DRAWS = 4000
 POOLED_ROWS = 250
 HIT_NUMBERS = 4_000_000
 BLOCK = 4096
+MOST_SAMPLED = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,30 +36,43 @@ class Fit:
     """The values, with a plausible one in place of each that is censored."""
     errors: Array
     """Sorted draws of a trial's distance from its centre, on the `linear` scale."""
+    day_ranks: Array
+    """As `ranks`, but given each day's shift, where the model has one."""
 
     @classmethod
     def of(cls, event: Event, name: str, trials: Trials, knowledge: Knowledge, rng: np.random.Generator) -> Self:
         design, outcome = Design(event, name), event.outcomes[name]
-        values, coefficients = trials[name].to_numpy(dtype=float), knowledge.coefficient_draws(name, DRAWS, rng)
         if trials.empty:
-            return cls(design, trials, values, values, values, values, values)
-        if outcome.hit_miss:
-            some = coefficients[: max(HIT_NUMBERS // len(trials), 128)]
-            chance = np.concatenate([expit(x @ some.T).mean(axis=1) for x in _blocks(design, trials)])
-            low, high = np.where(values, 1 - chance, 0), np.where(values, 1, 1 - chance)
-            return cls(design, trials, chance, rng.uniform(low, high), high - low, values, values[:0])
-        centres = np.concatenate([x @ coefficients.mean(axis=0) for x in _blocks(design, trials)])
-        # Errors have one distribution in all conditions, so pooling them resolves ranks far into the tails.
-        draws = knowledge.outcome_draws(name, conditions_of(event, trials.head(POOLED_ROWS)), DRAWS, rng)
-        errors = np.sort(linear(outcome, draws) - centres[:POOLED_ROWS, None], axis=None)
-        below = (np.searchsorted(errors, linear(outcome, values) - centres) + 0.5) / (len(errors) + 1)
-        sides = censoring(trials, name)
-        low, high = rank_span(below, sides)
+            return cls(design, trials, *[np.empty(0)] * 6)
+        fitted = cls._of_hits if outcome.hit_miss else cls._of_values
+        return fitted(design, trials, knowledge, rng)
+
+    @classmethod
+    def _of_hits(cls, design: Design, trials: Trials, knowledge: Knowledge, rng: np.random.Generator) -> Self:
+        count = min(max(HIT_NUMBERS // len(trials), 128), DRAWS)
+        draws, hits = knowledge.coefficient_draws(design.outcome, count, rng), trials[design.outcome].to_numpy()
+        chance = np.concatenate([expit(x @ draws.T).mean(axis=1) for x in _blocks(design, trials)])
+        low, high = np.where(hits, 1 - chance, 0), np.where(hits, 1, 1 - chance)
         ranks = rng.uniform(low, high)
-        guesses = real(outcome, centres + errors[(ranks * len(errors)).astype(int)])
+        return cls(design, trials, chance, ranks, high - low, hits, np.empty(0), ranks)
+
+    @classmethod
+    def _of_values(cls, design: Design, trials: Trials, knowledge: Knowledge, rng: np.random.Generator) -> Self:
+        """Errors have one distribution in all conditions, so pooling their draws resolves ranks far into the tails."""
+        name, outcome = design.outcome, design.event.outcomes[design.outcome]
+        values, sides = trials[name].to_numpy(), censoring(trials, name)
+        coefficients = knowledge.coefficient_draws(name, DRAWS, rng).mean(axis=0)
+        centres = np.concatenate([x @ coefficients for x in _blocks(design, trials)])
+        pooled = np.arange(POOLED_ROWS) % len(trials)
+        draws = knowledge.outcome_draws(name, conditions_of(design.event, trials.iloc[pooled]), DRAWS, rng)
+        draws, offsets = linear(outcome, draws) - centres[pooled, None], linear(outcome, values) - centres
+        errors = np.sort(draws, axis=None)
+        overall = daily = ranked(offsets, sides, errors, rng)
+        if has(outcome, "day_shift"):
+            daily = ranked_within_days(offsets, sides, draws, pd.factorize(trials[DAY])[0], rng)
         predicted = real(outcome, centres + (np.median(errors) if outcome.ignores_factors else 0))
-        surprise = np.minimum(2 * np.minimum(high, 1 - low), 1)
-        return cls(design, trials, predicted, ranks, surprise, np.where(sides, guesses, values), errors)
+        completed = np.where(sides, real(outcome, centres + daily.offsets), values)
+        return cls(design, trials, predicted, overall.ranks, overall.surprise, completed, errors, daily.ranks)
 
     @property
     def event(self) -> Event:
@@ -80,7 +92,7 @@ class Fit:
 
     @property
     def scores(self) -> Array:
-        return np.asarray(ndtri(self.ranks.clip(1e-7, 1 - 1e-7)))
+        return normal_scores(self.ranks)
 
 
 def has(outcome: Outcome, key: str) -> bool:
@@ -101,9 +113,14 @@ def real(outcome: Outcome, values: Array) -> Array:
     return np.exp(np.clip(values, -200, 200)) if on_log_scale(outcome) else values
 
 
-def rank_span(below: Array, sides: Array) -> tuple[Array, Array]:
-    """The ranks that each value could have: one, unless it is censored."""
-    return np.where(sides < 0, 0, below), np.where(sides > 0, 1, below)
+def quick(prior: Knowledge, posterior: Knowledge, trials: Trials) -> Knowledge:
+    """Sampling a posterior takes time in step with the trials, so the checks make do with a fair sample of them."""
+    return posterior if posterior.conjugate or len(trials) <= MOST_SAMPLED else prior.update(trials.head(MOST_SAMPLED))
+
+
+def judged(trials: Trials, name: str) -> Trials:
+    """Those that measured the outcome and count in full. A discounted build is not expected to fit."""
+    return trials[trials[name].notna() & (weights_of(trials) == 1)]
 
 
 def conditions_of(event: Event, trials: Trials) -> pd.DataFrame:

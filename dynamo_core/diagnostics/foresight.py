@@ -9,7 +9,8 @@ from dynamo_core.event import DAY, Day, Event, Trials, censoring, days_of
 from dynamo_core.knowledge import Array, Knowledge
 
 from .conflict import ALARM, Conflict, Kind
-from .fit import conditions_of, rank_span
+from .fit import conditions_of, judged, quick
+from .ranks import rank_span
 
 MOST_DAYS = 20
 MOST_TRIALS = 500
@@ -35,11 +36,12 @@ def forecasts(event: Event, trials: Trials, prior: Knowledge, rng: np.random.Gen
     days, found = days_of(trials)[-MOST_DAYS:], {name: list[Forecast]() for name in event.outcomes}
     earlier = trials[~trials[DAY].isin(days)]
     knowledge, seen = prior.update(earlier), earlier[list(event.outcomes)].count()
-    for day in days:
+    for nth, day in enumerate(days):
         todays = trials[trials[DAY] == day]
+        evening = knowledge if knowledge.conjugate else quick(prior, knowledge, trials[~trials[DAY].isin(days[nth:])])
         for name in event.outcomes:
-            if len(rows := todays[todays[name].notna()].head(MOST_TRIALS)):
-                count, expected = _counts(event, name, rows, knowledge, rng)
+            if len(rows := judged(todays, name).head(MOST_TRIALS)):
+                count, expected = _counts(event, name, rows, evening, rng)
                 found[name].append(Forecast(day, len(rows), count, expected, not seen[name]))
                 seen[name] += len(rows)
         knowledge = knowledge.update(todays)

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dynamo_core.event import Trials
 from dynamo_core.knowledge import Array, Knowledge
 
-from .fit import Fit, linear
+from .fit import Fit, linear, quick
 
 RARELY = 0.05
 FINEST = 2e-6
@@ -20,10 +21,11 @@ class Outliers(NamedTuple):
     """The one that judged them."""
 
 
-def outliers(fit: Fit, prior: Knowledge) -> Outliers:
+def outliers(fit: Fit, trials: Trials, prior: Knowledge) -> Outliers:
     """One wild trial widens the scatter enough to hide the next, so they are judged again without the first found."""
     if len(first := _beyond(fit)):
-        others = prior.update(fit.trials.drop(index=fit.trials.index[first]))
+        rest = trials.drop(index=fit.trials.index[first])
+        others = quick(prior, prior.update(rest), rest)
         fit = Fit.of(fit.event, fit.name, fit.trials, others, np.random.default_rng(0))
     chosen = _beyond(fit)
     values, predicted = (linear(fit.outcome, part[chosen]) for part in (fit.completed, fit.predicted))

@@ -21,6 +21,7 @@ from dynamo_core.knowledge.design import code
 
 from .conflict import ALARM, Conflict, Kind
 from .fit import Fit, has, matrix
+from .ranks import normal_scores
 
 MOST_TRIALS = 5000
 MOST_TERMS = 120
@@ -49,8 +50,12 @@ class Residuals:
         return self.fit.trials.head(MOST_TRIALS)
 
     @cached_property
+    def all_scores(self) -> Array:
+        return normal_scores(self.fit.day_ranks if self.days.any() else self.fit.ranks)
+
+    @property
     def scores(self) -> Array:
-        return self.fit.scores[:MOST_TRIALS]
+        return self.all_scores[:MOST_TRIALS]
 
     @cached_property
     def days(self) -> Array:

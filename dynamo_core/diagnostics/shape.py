@@ -49,7 +49,7 @@ def _spread(residuals: Residuals) -> Iterator[Conflict]:
 
 def _has_wild_trial(residuals: Residuals, errors: Array) -> bool:
     """Grubbs's test. It takes in the trials beyond the sample too, since one is enough to mislead."""
-    scores, freedom = residuals.fit.scores, residuals.freedom
+    scores, freedom = residuals.all_scores, residuals.freedom
     rest = (scores[len(residuals.trials) :] - scores.mean()) / scores.std()
     wildest = np.square(np.concatenate([errors, rest])).max()
     return bool(len(scores) * betainc((freedom - 1) / 2, 0.5, max(1 - wildest / freedom, 0)) < ALARM)

@@ -13,6 +13,12 @@ REGRESSION = {"mean": {"intercept": 10}, "sd": {"default": SD}, "sigma": SIGMA, 
 KINDS = {
     "normal": {"model": "normal", "prior": REGRESSION},
     "lognormal": {"model": "lognormal", "prior": REGRESSION},
+    "heavy tails": {"model": "normal", "tails": 4, "prior": REGRESSION},
+    "shifting": {"model": "normal", "day_shift": 0.5, "prior": REGRESSION},
+    "censored": {"model": "normal", "prior": REGRESSION},
+    "all three": {"model": "normal", "tails": 4, "day_shift": 0.5, "prior": REGRESSION},
+    "logistic": {"model": "logistic", "prior": {"sd": {"default": 1}}},
+    "shifting logistic": {"model": "logistic", "day_shift": 0.5, "prior": {"sd": {"default": 1}}},
     "bernoulli": {"model": "bernoulli", "prior": {"a": 6, "b": 2}},
     "rayleigh": {"model": "rayleigh", "prior": {"sigma": 5, "sigma_weight": 4}},
     "exponential": {"model": "exponential", "prior": {"mean": 100, "weight": 4}},
@@ -70,8 +76,16 @@ def _results(kind, trials, rng, fault):
     x = np.column_stack(
         [np.ones(count), *(trials["mode"] == m for m in "ABC"), trials.load / 25 - 1, trials.wind / 5 - 1]
     )
+    outcome, shifts = KINDS[kind], 0
+    if "day_shift" in outcome:
+        shifts = rng.normal(0, abs(rng.normal(0, outcome["day_shift"])), trials.day.max() + 1)[trials.day]
+    if outcome["model"] == "logistic":
+        return {"y": 1.0 * (rng.logistic(size=count) < x @ rng.standard_normal(6) + shifts)}
     sigma = SIGMA * np.sqrt(WEIGHT / rng.chisquare(WEIGHT))
-    y = 10 + sigma * (x @ rng.normal(0, SD / SIGMA, 6) + _errors(trials, rng, fault))
+    y = 10 + shifts + sigma * x @ rng.normal(0, SD / SIGMA, 6)
+    y += sigma * (rng.standard_t(outcome["tails"], count) if "tails" in outcome else _errors(trials, rng, fault))
+    if kind in ("censored", "all three"):
+        return {"y": np.minimum(y, 10.7), "y:censored": 1.0 * (y > 10.7)}
     return {"y": np.exp(y) if kind == "lognormal" else y}
 
 

@@ -20,6 +20,7 @@ from .sampler import Cloud, sample
 from .target import Target
 
 DRAWS = 2**17  # effective ones; they leave an error in mean merit of at most 0.0014
+FEW_DRAWS = 2**12
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,13 @@ class SampledKnowledge:
         return self._outcomes(np.einsum("di,id->d", x, parameters[COEFFICIENTS]), parameters, rng)
 
     def parameter_draws(self, count: int, rng: np.random.Generator) -> Array:
-        return self.cloud.parameters[:, rng.choice(len(self.cloud.weights), count, p=self.cloud.weights)]
+        cloud = self._small_cloud if count <= FEW_DRAWS < self.draws else self.cloud
+        return cloud.parameters[:, rng.choice(len(cloud.weights), count, p=cloud.weights)]
+
+    @cached_property
+    def _small_cloud(self) -> Cloud:
+        """The model checks want a few draws from each evening's posterior."""
+        return sample(Target.of(self.model, self.evidence), FEW_DRAWS)
 
     def futures(self, count: int) -> SampledFutures:
         return SampledFutures(self.posterior, self.posterior.belief.repeated(count))
