@@ -1,4 +1,5 @@
 import csv
+import shutil
 from pathlib import Path
 
 import pytest
@@ -38,17 +39,17 @@ def test_the_terminal_draws_the_chart_under_its_sentence(dynamo):
     assert f"   0 {'  ·' * 11}  A\n" in out
 
 
-def test_a_reliability_event_gets_its_boundary(dynamo):
-    rows = list(csv.DictReader(dynamo("chart", *files("generator"), "--depth", 24, "--csv").out.splitlines()))
-    clean = [(row["trials"], row["time_from"], row["decision"]) for row in rows if row["failures"] == "0"]
-    assert clean == [
-        ("0", "0", "continue"),
-        ("8", "160", "continue"),
-        ("16", "320", "continue"),
-        ("24", "480", "accept"),
+def test_a_reliability_event_gets_its_boundary_under_its_marking(dynamo):
+    event, trials = files("generator")
+    shutil.copy(event.with_name("plan.csv"), ".")
+    Path("event.toml").write_text(f'marking = "OURS"\n{event.read_text()}\nmax_trials = 72\n')
+    banner, *lines = dynamo("chart", "event.toml", trials, "--depth", 16, "--csv").out.splitlines()
+    clean = [
+        (row["trials"], row["time_from"], row["decision"]) for row in csv.DictReader(lines) if row["failures"] == "0"
     ]
-    assert "4 failures in a running time of 760.3 (hours)" in dynamo("chart", *files("generator")).out
-    assert "MTBF 194 (hours); 80% sure it is 119 to 349." in dynamo("assess", *files("generator")).out
+    assert (banner, clean) == ("# OURS", [("0", "0", "continue"), ("8", "160", "continue"), ("16", "320", "accept")])
+    assert "4 failures in a running time of 760.3 (hours)" in dynamo("chart", "event.toml", trials).out
+    assert "MTBF 194 (hours); 80% sure it is 119 to 349." in dynamo("assess", "event.toml", trials).out
 
 
 def test_an_event_with_no_chart_is_told_why(dynamo):

@@ -127,14 +127,16 @@ def test_decisions_with_one_initial_are_numbered():
 
 
 def test_the_reliability_chart_has_the_path_and_the_soonest_ends():
-    situation = example("generator")
+    stated = example("generator")
+    limits = stated.event.limits.model_copy(update={"max_trials": 72})
+    situation = Situation(stated.event.model_copy(update={"limits": limits}), stated.trials)
     found = standing(situation)
     assert chart_words.outlook(found) == (
-        "3 more days with no failure mean accept; 7 failures in the next day mean reject."
+        "2 more days with no failure mean accept; 5 failures in the next day mean reject."
     )
     now = trace(frontier_view(found, "time", Theme()), "Now")
     assert (now["x"], now["y"]) == ([pytest.approx(760.3)], [4])
-    assert [band.low for band in bands_of(found) if band[:2] == (0, "accept")] == [3 * 8 * 20]
+    assert [band.low for band in bands_of(found) if band[:2] == (0, "accept")] == [2 * 8 * 20]
     assert found.gain == pytest.approx(assess(situation.event, situation.trials).margin.value, rel=1e-6)
 
 
