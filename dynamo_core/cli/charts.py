@@ -103,5 +103,5 @@ def _frontier(frontier: Frontier, trials: Trials, depth: int) -> list[str | Text
     header, rows = frontier_table(frontier, "time" if frontier.chart.valuation.outcome.timed else "reading")
     parts: list[str | Text | Table] = [Table(header, rows[: depth + 1]), chart_words.how_to_read(frontier)]
     if loss := scoring_loss(Position.of(frontier.event, trials)):
-        parts.append(facts_table(chart_words.scoring_facts(frontier.event, loss)))
+        parts += ["\nWhat hit/miss scoring throws away:", facts_table(chart_words.scoring_facts(frontier.event, loss))]
     return parts
