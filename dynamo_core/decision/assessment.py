@@ -109,6 +109,11 @@ class Assessment(Status):
     def best_plan(self) -> str | None:
         return max(self.plans, key=lambda name: self.plans[name].sequential.value, default=None)
 
+    @property
+    def next_day_plan(self) -> str | None:
+        """The plan whose day to run, if the test goes on."""
+        return self.plans[self.best_plan].next_day_plan if self.best_plan else None
+
 
 class Evening(NamedTuple):
     """An assessment as it stood after a day or, with no day, before the first."""

@@ -30,7 +30,7 @@ def rehearsal_facts(event: Event, rehearsal: Rehearsal) -> list[Fact]:
     return [
         Fact(
             _chance(own.accepts_bad),
-            f"Chance of {accepting} a bad system",
+            f"Chance of {accepting}{' for' * accepting.endswith('”')} a bad system",
             f"out of the {percent(1 - good)} of systems that are bad",
         ),
         Fact(

@@ -32,7 +32,8 @@ def test_a_design_gives_a_run_list_and_can_be_adopted(site):
     page.get_by_role("button", name="Adopt this plan").click()
     expect(page.locator("#design-receipt")).to_contain_text("Adopted")
     plans = site.ledger.snapshot(event_id).event.plan_rows
-    assert list(plans) == ["designed from day 4", "baseline"]
+    assert list(plans) == ["designed from day 4"]
+    assert plans["designed from day 4"].query("day < 4").shape[0] == 54
     assert plans["designed from day 4"].query("day == 4")["munition"].tolist() == [run["munition"] for run in runs]
 
 
