@@ -49,9 +49,15 @@ def layout(visit: Visit) -> Children:
         field("Trials a day, at most", dcc.Input(id="design-trials", type="number", min=1, step=1, value=trials)),
         button("Design the test", "design-go", "primary"),
     ]
-    settings = ", and their settings," if any(factor.controllable for factor in visit.snapshot.event.factors.values()) else ""
+    settings = (
+        ", and their settings," if any(factor.controllable for factor in visit.snapshot.event.factors.values()) else ""
+    )
     intro = f"Dynamo picks how many trials to run each day{settings} so that the test is worth most after its costs."
-    actions = [button("Adopt this plan", "design-adopt", "primary"), button("Add it as an alternative", "design-beside"), button("Download it", "design-whole")]
+    actions = [
+        button("Adopt this plan", "design-adopt", "primary"),
+        button("Add it as an alternative", "design-beside"),
+        button("Download it", "design-whole"),
+    ]
     results = [
         html.Div(
             [
@@ -101,7 +107,13 @@ def register(app: Dash, workspace: Workspace) -> None:
         prevent_initial_call=True,
     )
     def act(
-        _go: int, _adopt: int, _beside: int, days: int | None, trials: int | None, request: Request | None, event_id: str
+        _go: int,
+        _adopt: int,
+        _beside: int,
+        days: int | None,
+        trials: int | None,
+        request: Request | None,
+        event_id: str,
     ) -> tuple[Any, Children]:
         if clicked("design-go"):
             if not days or not trials:

@@ -17,7 +17,6 @@ from dynamo_core.service.ledger import Snapshot
 from dynamo_core.service.workspace import Workspace
 
 from .widgets.basics import (
-    BLANK,
     Children,
     button,
     card,
@@ -29,6 +28,7 @@ from .widgets.basics import (
     field,
     notice,
     progress,
+    said,
     table,
 )
 from .widgets.files import ask, drop_zone, gather_answers, problems_table
@@ -39,13 +39,11 @@ PATH, TITLE = "plan", "Plans"
 
 def layout(visit: Visit) -> Children:
     event = visit.snapshot.event
-    columns = ", ".join(["day", *(name for name, factor in event.factors.items() if factor.controllable)])
+    factors = [name for name, factor in event.factors.items() if factor.controllable]
+    columns = f"its day and {listed(factors)}. A factor left out varies as in operation" if factors else "its day"
     adder = card(
         "Add or revise a plan",
-        html.P(
-            f"One row a planned trial, with the columns {columns}. A factor left out varies as in operation.",
-            className="muted",
-        ),
+        html.P(f"One row a planned trial, with {columns}.", className="muted"),
         drop_zone("plan", "Drop a plan here", "or click to choose. CSV or xlsx."),
         html.Div(
             [
@@ -97,7 +95,8 @@ def register(app: Dash, workspace: Workspace) -> None:
         now, names = briefing.snapshot, list(briefing.snapshot.event.plan_rows)
         worth = _worth(now, briefing.assessment, briefing.step, briefing.error)
         if not names:
-            return [worth, [], None, None, _closing(now), now.revision, *drawn(BLANK)]
+            none = said("There is no plan of days to follow.", theme_of(look))
+            return [worth, [], None, None, _closing(now), now.revision, *drawn(none)]
         name = name if name in names else names[0]
         days = plan_progress(now.event, now.event.plan_rows[name], now.trials, now.closed)
         tools = [
@@ -193,7 +192,9 @@ def _closing(now: Snapshot) -> list[Children]:
     """A day that any plan holds open can be closed, and any closed day reopened."""
     actions = []
     for name, plan in now.event.plan_rows.items():
-        if begun := next((d for d in plan_progress(now.event, plan, now.trials, now.closed) if d.run and not d.over), None):
+        if begun := next(
+            (d for d in plan_progress(now.event, plan, now.trials, now.closed) if d.run and not d.over), None
+        ):
             text = (
                 f"{begun.run} of the {begun.planned} trials of {day_label(begun.day)} in “{name}” are in. "
                 "The rest count as its next day, with the day's own cost already spent."

@@ -141,7 +141,15 @@ def register(app: Dash, workspace: Workspace) -> None:
         EVENT_ID,
         prevent_initial_call=True,
     )
-    def save(_saves: int, _discards: int, files: Staged, seen: dict[str, Any] | None, answers: Answers, day: str | None, event_id: str) -> list[Any]:
+    def save(
+        _saves: int,
+        _discards: int,
+        files: Staged,
+        seen: dict[str, Any] | None,
+        answers: Answers,
+        day: str | None,
+        event_id: str,
+    ) -> list[Any]:
         if clicked("discard"):
             return [None, None, ""]
         if not clicked("save"):

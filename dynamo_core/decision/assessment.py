@@ -96,7 +96,7 @@ class Assessment(Status):
     chance_wrong: float
     """That with the truth known, another decision would prove better than `best_decision`."""
     doubt: dict[str, float]
-    """Each case's share of the doubt between the two best terminal decisions."""
+    """Each case's share of the doubt about which terminal decision is right."""
     plans: dict[str, PlanResult]
     recommendation: str
     runner_up: str

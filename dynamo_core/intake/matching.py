@@ -166,8 +166,8 @@ class Matching:
                 self._add_or_replace(day, pairs, rows, missing)
             # A sheet that repeats nearly all of a day, and has new rows in place of the rest, may have renamed them.
             elif missing and (replacing or (rows and repeated[day] >= 4 * len(missing))):
-                if self._ask(ask.lacking(day, repeated[day], len(rows), len(missing)), "") == ask.REPLACE:
-                    self._remove(missing)
+                answer = self._ask(ask.lacking(day, repeated[day], len(rows), len(missing)), "")
+                self._remove(missing if answer == ask.REPLACE else [])
 
     def _remove(self, trials: list[Row]) -> None:
         self.removed += trials

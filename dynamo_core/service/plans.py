@@ -23,7 +23,9 @@ def upload_plan(ledger: Ledger, now: Snapshot, name: str, upload: Upload, answer
     if not (name := name.strip()):
         raise DynamoError("Give the plan a name.")
     if now.trials[DAY].isna().any():
-        raise DynamoError("A plan needs a day for every trial, and some stored ones have none. Upload them again with theirs.")
+        raise DynamoError(
+            "A plan needs a day for every trial, and some stored ones have none. Upload them again with theirs."
+        )
     rows = read_plan(now.event, name, upload, answers)
     if not remaining_days(now.event, rows, now.trials, now.closed):
         raise DynamoError(
@@ -36,7 +38,9 @@ def upload_plan(ledger: Ledger, now: Snapshot, name: str, upload: Upload, answer
 
 def name_for(now: Snapshot, file_name: str) -> str:
     """That of the plan which came from a file of this name, since this is probably its revision."""
-    namesakes = (name for name, plan in now.event.plans.items() if PureWindowsPath(plan.file).name.lower() == file_name.lower())
+    namesakes = (
+        name for name, plan in now.event.plans.items() if PureWindowsPath(plan.file).name.lower() == file_name.lower()
+    )
     return next(namesakes, file_name.rpartition(".")[0])
 
 
@@ -108,7 +112,9 @@ def _after_the_past(now: Snapshot, old: Plan | None, new: Plan) -> Plan:
     if old is None or set(old) != set(new) or type(old[DAY].iloc[0]) is not type(first := min(new[DAY])):
         return new
     over = [day.day for day in plan_progress(now.event, old, now.trials, now.closed) if day.planned and day.over]
-    return pd.concat([old[old[DAY].isin([day for day in over if day_order(day) < day_order(first)])], new], ignore_index=True)
+    return pd.concat(
+        [old[old[DAY].isin([day for day in over if day_order(day) < day_order(first)])], new], ignore_index=True
+    )
 
 
 def _revise(

@@ -37,6 +37,8 @@ class Workspace:
         self.ledger = Ledger(db)
         self.studies = Jobs(keep=32)
         """What-ifs, designs and rehearsals: nothing here is stored."""
+        self.what_ifs = Jobs(keep=4)
+        """The futures that sliders re-price."""
         self._simulations = Jobs(keep=8)
         self._briefings = Jobs(keep=512)
         self._situations: dict[str, tuple[int, Situation]] = {}
