@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from dynamo_core import assess
+from dynamo_core.cli.terminal import show_assessment
 from dynamo_core.diagnostics import Conflict, Kind, diagnose
 from dynamo_core.figures.model.conflicts import caution, cautions, headline
 from tests.diagnostics.simulated import FAULTS, KINDS, conflicts, event_of, simulated
@@ -76,3 +78,15 @@ def test_nothing_is_suggested_that_the_outcome_has_or_cannot_take():
     signed = diagnose(event_of(KINDS["normal"]), trials.assign(y=trials.y - trials.y.mean()))["y"].fit
     for fit in (logs, signed):
         assert not any("lognormal" in caution(fit, Conflict(k, ("load",), 1)).remedy for k in set(Kind) - {Kind.SPREAD})
+
+
+def test_the_terminal_warns_under_the_verdict(capsys):
+    event, trials = simulated("normal", 8, 20, 1, "day shifts")
+    show_assessment(event, trials, assess(event, trials), as_json=False)
+    assert "Model check: y shifts from day to day. Try day_shift = " in capsys.readouterr().out
+
+
+def test_day_shifts_are_no_conflict_once_the_model_has_them():
+    trials = simulated("normal", 4, 20, 1, "day shifts")[1]
+    assert Kind.DAY_SHIFTS in {conflict.kind for conflict in conflicts(event_of(KINDS["normal"]), trials)}
+    assert not conflicts(event_of(KINDS["shifting"]), trials)

@@ -84,8 +84,8 @@ def _missing_term(fit: Fit, term: tuple[str, ...]) -> Caution:
     else:
         finding = f"The effect of {term[0]} on {fit.name} depends on {term[1]}"
     # Listing terms replaces the default, which is every factor.
-    kept = " beside every factor" if fit.outcome.terms is None else ""
-    return Caution(finding, _try(_with_factors(fit, f'"{":".join(term)}" in terms{kept}')))
+    kept = "each factor and " if fit.outcome.terms is None else ""
+    return Caution(finding, _try(_with_factors(fit, f'{kept}"{":".join(term)}" in terms')))
 
 
 def _try(*remedies: str | None, otherwise: str = "Look for a cause that is not among the factors") -> str:
