@@ -16,6 +16,13 @@ window.dash_clientside.dynamo = {
   },
 };
 
+// The second click of a double click would repeat an action, and report that it failed.
+document.addEventListener(
+  "click",
+  (event) => event.detail > 1 && event.target.matches(".button:not(.demo)") && event.stopImmediatePropagation(),
+  { capture: true },
+);
+
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") document.querySelector(".overlay:not([hidden]) .close")?.click();
 });

@@ -49,8 +49,15 @@ def layout(visit: Visit) -> Children:
         field("Trials a day, at most", dcc.Input(id="design-trials", type="number", min=1, step=1, value=trials)),
         button("Design the test", "design-go", "primary"),
     ]
-    intro = "Dynamo picks the settings, and how many trials to run each day, that are worth most after their costs."
-    actions = [button("Adopt this plan", "design-adopt", "primary"), button("Download the whole plan", "design-whole")]
+    settings = (
+        ", and their settings," if any(factor.controllable for factor in visit.snapshot.event.factors.values()) else ""
+    )
+    intro = f"Dynamo picks how many trials to run each day{settings} so that the test is worth most after its costs."
+    actions = [
+        button("Adopt this plan", "design-adopt", "primary"),
+        button("Add it as an alternative", "design-beside"),
+        button("Download it", "design-whole"),
+    ]
     results = [
         html.Div(
             [
@@ -92,6 +99,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         Output("design-receipt", "children"),
         Input("design-go", "n_clicks"),
         Input("design-adopt", "n_clicks"),
+        Input("design-beside", "n_clicks"),
         State("design-days", "value"),
         State("design-trials", "value"),
         State("design-request", "data"),
@@ -99,24 +107,29 @@ def register(app: Dash, workspace: Workspace) -> None:
         prevent_initial_call=True,
     )
     def act(
-        _go: int, _adopt: int, days: int | None, trials: int | None, request: Request | None, event_id: str
+        _go: int,
+        _adopt: int,
+        _beside: int,
+        days: int | None,
+        trials: int | None,
+        request: Request | None,
+        event_id: str,
     ) -> tuple[Any, Children]:
         if clicked("design-go"):
             if not days or not trials:
                 return no_update, notice("Give both limits, as whole numbers.", "error")
             return {"days": int(days), "trials": int(trials), "revision": ledger.revision(event_id)}, None
-        if not (clicked("design-adopt") and request):
+        beside = bool(clicked("design-beside"))
+        if not (request and (beside or clicked("design-adopt"))):
             return no_update, no_update
         then, job = job_of(event_id, request)
         try:
-            adopt(ledger, then, design := job.wait(), workspace.author)
+            adopt(ledger, then, design := job.wait(), workspace.author, beside=beside)
         except DynamoError as error:
             return no_update, notice(str(error), "error")
         link = dcc.Link("See the plans", href=event_link(event_id, "plan"))
-        return None, notice(
-            [f"Adopted as “{design.name}”. Any other plans stay as alternatives until you remove them. ", link],
-            "success",
-        )
+        done = f"Added as “{design.name}”. " if beside else f"Adopted: “{design.name}” is now the event's one plan. "
+        return None, notice([done, link], "success")
 
     @app.callback(
         Output("design-verdict", "children"),
@@ -182,4 +195,5 @@ def _verdict(then: Snapshot, design: Design, theme: Theme) -> Children:
 def _usual_limits(now: Snapshot) -> tuple[int, int]:
     """Those of the first standing plan that has days left, within reason."""
     days = next((days for days in remaining_plans(now.event, now.trials, now.closed).values() if days), [])[:12]
-    return len(days) or 8, now.event.limits.trials_per_day or max((len(day.settings) for day in days), default=12)
+    largest = 5 if now.event.trial_by_trial else max((len(day.settings) for day in days), default=12)
+    return len(days) or 8, now.event.limits.trials_per_day or largest

@@ -120,9 +120,7 @@ def _verdict(briefing: Briefing, theme: Theme) -> Children:
         footer.append(dcc.Link("Upload the first day's trials", href=event_link(now.id, "upload")))
     if not assessment.continue_priced:
         footer.append(dcc.Link("Add a plan", href=event_link(now.id, "plan")))
-    if missed := missed_trials(
-        now, assessment.plans[assessment.best_plan].next_day_plan if assessment.best_plan else None
-    ):
+    if missed := missed_trials(now, assessment.next_day_plan):
         footer.append(dcc.Link(f"{counted(missed, 'planned trial')} not run", href=event_link(now.id, "plan")))
     if briefing.step or briefing.error:
         footer.append(progress(briefing.step) if briefing.step else html.Span(briefing.error))

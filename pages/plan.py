@@ -17,7 +17,6 @@ from dynamo_core.service.ledger import Snapshot
 from dynamo_core.service.workspace import Workspace
 
 from .widgets.basics import (
-    BLANK,
     Children,
     button,
     card,
@@ -29,6 +28,7 @@ from .widgets.basics import (
     field,
     notice,
     progress,
+    said,
     table,
 )
 from .widgets.files import ask, drop_zone, gather_answers, problems_table
@@ -39,13 +39,11 @@ PATH, TITLE = "plan", "Plans"
 
 def layout(visit: Visit) -> Children:
     event = visit.snapshot.event
-    columns = ", ".join(["day", *(name for name, factor in event.factors.items() if factor.controllable)])
+    factors = [name for name, factor in event.factors.items() if factor.controllable]
+    columns = f"its day and {listed(factors)}. A factor left out varies as in operation" if factors else "its day"
     adder = card(
         "Add or revise a plan",
-        html.P(
-            f"One row a planned trial, with the columns {columns}. A factor left out varies as in operation.",
-            className="muted",
-        ),
+        html.P(f"One row a planned trial, with {columns}.", className="muted"),
         drop_zone("plan", "Drop a plan here", "or click to choose. CSV or xlsx."),
         html.Div(
             [
@@ -97,7 +95,8 @@ def register(app: Dash, workspace: Workspace) -> None:
         now, names = briefing.snapshot, list(briefing.snapshot.event.plan_rows)
         worth = _worth(now, briefing.assessment, briefing.step, briefing.error)
         if not names:
-            return [worth, [], None, None, None, now.revision, *drawn(BLANK)]
+            none = said("There is no plan of days to follow.", theme_of(look))
+            return [worth, [], None, None, _closing(now), now.revision, *drawn(none)]
         name = name if name in names else names[0]
         days = plan_progress(now.event, now.event.plan_rows[name], now.trials, now.closed)
         tools = [
@@ -109,7 +108,7 @@ def register(app: Dash, workspace: Workspace) -> None:
             names,
             name,
             tools,
-            _actions(now, days),
+            [*_carrying(days), *_closing(now)],
             now.revision,
             *drawn(progress_chart(days, theme_of(look))),
         ]
@@ -133,8 +132,8 @@ def register(app: Dash, workspace: Workspace) -> None:
                 plans.carry_over(ledger, seen, name, author, extra_day=how == "carry-extra")
             case "close":
                 ledger.close_day(event_id, days_of(seen.trials)[-1], author)
-            case "reopen":
-                ledger.reopen_day(event_id, max(seen.closed), author)
+            case reopen:
+                ledger.reopen_day(event_id, next(day for day in seen.closed if f"reopen {day}" == reopen), author)
         return ledger.revision(event_id)
 
     @app.callback(
@@ -153,7 +152,7 @@ def register(app: Dash, workspace: Workspace) -> None:
             return [None, True, no_update]
         now, file_name = ledger.snapshot(event_id), files[0]["name"]
         if not clicked("plan-save"):
-            return [html.P(f"File: {file_name}", className="muted"), False, file_name.rpartition(".")[0]]
+            return [html.P(f"File: {file_name}", className="muted"), False, plans.name_for(now, file_name)]
         try:
             plans.upload_plan(ledger, now, name or "", ledger.staged(files[0]["token"]), answers, workspace.author)
         except IntakeError as error:
@@ -176,7 +175,7 @@ def _act(label: str, act: str, style: str = "") -> Children:
     return button(label, {"type": "plan-act", "act": act}, style)
 
 
-def _actions(now: Snapshot, days: list[DayProgress]) -> list[Children]:
+def _carrying(days: list[DayProgress]) -> list[Children]:
     actions = []
     if short := [day for day in days if len(day.missed)]:
         missed = counted(sum(len(day.missed) for day in short), "planned trial")
@@ -186,13 +185,24 @@ def _actions(now: Snapshot, days: list[DayProgress]) -> list[Children]:
         actions.append(
             notice([html.Span(text), to_next, _act("Carry over to an extra day", "carry-extra")], "warning row")
         )
-    if begun := next((day for day in days if day.run and not day.over), None):
-        text = (
-            f"{begun.run} of the {begun.planned} trials of {day_label(begun.day)} are in. "
-            "The rest count as the next day, with the day's own cost already spent."
-        )
-        actions.append(notice([html.Span(text), _act(f"Close {day_label(begun.day)}", "close")], "info row"))
-    elif now.closed and (tested := days_of(now.trials)) and max(now.closed) == tested[-1]:
-        label = day_label(tested[-1])
-        actions.append(notice([html.Span(f"Closed: {label}."), _act(f"Reopen {label}", "reopen")], "info row"))
+    return actions
+
+
+def _closing(now: Snapshot) -> list[Children]:
+    """A day that any plan holds open can be closed, and any closed day reopened."""
+    actions = []
+    for name, plan in now.event.plan_rows.items():
+        if begun := next(
+            (d for d in plan_progress(now.event, plan, now.trials, now.closed) if d.run and not d.over), None
+        ):
+            whose = f" of “{name}”" if len(now.event.plans) > 1 else ""
+            text = (
+                f"{begun.run} of the {begun.planned} trials of {day_label(begun.day)}{whose} are in. "
+                "The rest count as the next day, with the day's own cost already spent."
+            )
+            actions.append(notice([html.Span(text), _act(f"Close {day_label(begun.day)}", "close")], "info row"))
+            break
+    if now.closed:
+        buttons = [_act(f"Reopen {day_label(day)}", f"reopen {day}") for day in sorted(now.closed)]
+        actions.append(notice([html.Span("Closed by hand:"), *buttons], "info row"))
     return actions

@@ -89,7 +89,8 @@ def register(app: Dash, workspace: Workspace) -> None:
         event = situation.event
         headline, reason = summary(event, rehearsal)
         known = f"the prior and {counted(rehearsal.trials, 'trial')}" if rehearsal.trials else "the prior alone"
-        footer = [html.Span(f"{rehearsal.futures:,} simulated events, with systems drawn from {known}")]
+        method = f"{rehearsal.futures:,} simulated events, with" if rehearsal.futures else "Computed exactly, for"
+        footer = [html.Span(f"{method} systems drawn from {known}")]
         return [
             [
                 banner("Stopping when advised", headline, html.P(reason, className="reason"), footer, theme.going),

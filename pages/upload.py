@@ -43,7 +43,7 @@ Staged = list[dict[str, str]] | None
 def layout(visit: Visit) -> Children:
     template = download_link("Download a template", f"/download/{visit.snapshot.id}/template")
     day = field(
-        "Day of these trials", dcc.Input(id="upload-day", value="", debounce=0.5, placeholder="4, or 2026-03-25")
+        "Day of these trials", dcc.Input(id="upload-day", value="", debounce=False, placeholder="4, or 2026-03-25")
     )
     uploader = card(
         "Add trials",
@@ -101,7 +101,7 @@ def register(app: Dash, workspace: Workspace) -> None:
     def show_preview(files: Staged, answers: Answers, day: str | None, _revision: object, event_id: str) -> list[Any]:
         if not files:
             return [None, None, True, True, True, "Save"]
-        answers = {**answers, **({"day": day} if day and day.strip() else {})}
+        answers = _with_day(answers, day)
         seen = {"token": files[0]["token"], "answers": answers, "revision": ledger.revision(event_id)}
         found = previewed(event_id, seen)
         outcome = found.reconciliation if found.ready else None
@@ -136,16 +136,26 @@ def register(app: Dash, workspace: Workspace) -> None:
         Input("discard", "n_clicks"),
         Input("upload-files", "data"),
         State("upload-seen", "data"),
+        State("upload-answers", "data"),
+        State("upload-day", "value"),
         EVENT_ID,
         prevent_initial_call=True,
     )
-    def save(_saves: int, _discards: int, files: Staged, seen: dict[str, Any] | None, event_id: str) -> list[Any]:
+    def save(
+        _saves: int,
+        _discards: int,
+        files: Staged,
+        seen: dict[str, Any] | None,
+        answers: Answers,
+        day: str | None,
+        event_id: str,
+    ) -> list[Any]:
         if clicked("discard"):
             return [None, None, ""]
         if not clicked("save"):
             return [None if files else no_update, no_update, ""]
-        if not seen:
-            return [no_update] * 3
+        if not (seen and files) or (seen["token"], seen["answers"]) != (files[0]["token"], _with_day(answers, day)):
+            return [notice("The preview has just changed. Check it, then save.", "warning"), no_update, no_update]
         try:
             uploads = [ledger.staged(seen["token"])]
             (receipt,) = import_uploads(ledger, event_id, uploads, seen["answers"], workspace.author, seen["revision"])
@@ -186,6 +196,10 @@ def register(app: Dash, workspace: Workspace) -> None:
     def show_uploads(_saved: object, _reversed: object, _revision: object, event_id: str) -> Children:
         rows = [_batch(event_id, batch) for batch in reversed(ledger.batches(event_id))]
         return rows or html.P("None yet. Each upload is kept, and can be withdrawn.", className="muted")
+
+
+def _with_day(answers: Answers, day: str | None) -> Answers:
+    return {**answers, "day": day} if day and day.strip() else answers
 
 
 def _preview(event: Event, name: str, found: Preview, answers: Answers) -> list[Children]:

@@ -97,7 +97,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         stated = workspace.assessment(now).glance(0.05 if job.result else 0)
         if job.result is None or stated.running:
             return [waiting(job.step, job.error, theme, as_of), job.error is not None, *drawn(BLANK)]
-        assessment = job.result.repriced(event) if settings else job.result.assessment
+        assessment = job.result.repriced(event) if settings or not stated.result else stated.result
         heading = _verdict(what_if, assessment, stated.result or assessment, theme, as_of)
         return [heading, True, *drawn(utilities(event, assessment, theme))]
 
@@ -131,7 +131,10 @@ def register(app: Dash, workspace: Workspace) -> None:
 
 
 def _verdict(what_if: WhatIf, assessment: Assessment, stated: Assessment, theme: Theme, as_of: Children) -> Children:
-    oe = html.Span(f"OE {percent(assessment.oe.mean)}, {words.cases_met(assessment)}")
+    reading = words.reading(what_if.event, assessment) if words.stated_reading(what_if.event) else None
+    oe = html.Span(
+        f"{reading.estimate if reading else f'OE {percent(assessment.oe.mean)}'}, {words.cases_met(assessment)}"
+    )
     if not what_if.settings:
         return verdict(what_if.event, assessment, theme, as_of, oe, lead_in="As stated")
     lead_in = (

@@ -37,7 +37,7 @@ def layout(visit: Visit) -> Children:
             chart_card("doubt", "Where the doubt lies"),
             ticker("why"),
         ],
-        className="why",
+        className="why" if len(visit.snapshot.event.requirements) > 1 else "why one-case",
     )
 
 

@@ -96,7 +96,7 @@ class Assessment(Status):
     chance_wrong: float
     """That with the truth known, another decision would prove better than `best_decision`."""
     doubt: dict[str, float]
-    """Each case's share of the doubt between the two best terminal decisions."""
+    """Each case's share of the doubt about which terminal decision is right."""
     plans: dict[str, PlanResult]
     recommendation: str
     runner_up: str
@@ -108,6 +108,11 @@ class Assessment(Status):
     @property
     def best_plan(self) -> str | None:
         return max(self.plans, key=lambda name: self.plans[name].sequential.value, default=None)
+
+    @property
+    def next_day_plan(self) -> str | None:
+        """The plan whose day to run, if the test goes on."""
+        return self.plans[self.best_plan].next_day_plan if self.best_plan else None
 
 
 class Evening(NamedTuple):

@@ -37,6 +37,10 @@ class ExactOutlook:
     def of(cls, event: Event, knowledge: Knowledge, days: Sequence[PlanDay], seed: int) -> Self:
         return cls(event, knowledge, days, seed, chart_from(event, knowledge, steps_of(event, days)))
 
+    @property
+    def slow(self) -> bool:
+        return isinstance(self.chart, RateChart)
+
     def priced(self, event: Event, terminal: Terminal) -> PricedPlan:
         solved = self._at_prices(event)
         gains, error, next_day_cost = _figures(solved.chart, terminal)

@@ -91,10 +91,15 @@ class Outlook:
         return price_plan(event, terminal, self, self.rule(event))
 
     def preview(self, event: Event) -> Preview:
-        rule, belief = self.rule(event), self.valuing.belief.at(slice(None), slice(MOST_PREVIEWED))
+        # A picture shows noise that costs next to nothing, so it is drawn from a rule that has seen more futures.
+        seen = Paths.joined([self.training, Paths(*(array[..., :MOST_PREVIEWED] for array in self.valuing))])
+        rule, belief = (
+            replace(self, training=seen).rule(event),
+            self.valuing.belief.at(slice(None), slice(MOST_PREVIEWED)),
+        )
         days = [next(day.day for day in options if day) for options in self.simulator.menu]
         going = np.array([rule.goes_on(evening, belief.at(evening)) for evening in range(len(days))])
-        return Preview(days, belief, going, self.stops(rule, self.valuing))
+        return Preview(days, belief, going, self.stops(self.rule(event), self.valuing))
 
     def reading_error(self, stops: Array) -> float:
         """In mean merit: the most that calibration leaves on any of these evenings."""

@@ -67,10 +67,16 @@ class Terminal:
         return self.hindsight.chance_wrong
 
     def doubt(self) -> Array:
-        """Each case's share of the variance of the lead over the runner-up, were the cases independent."""
+        """Each case's share of the variance of the best decision's lead over its rivals, were the cases independent.
+
+        A rival counts by how near its lead is, in standard deviations.
+        """
         mean, variance = self.present.scores
-        slopes = self.payoffs.slopes[self.best] - self.payoffs.slopes[self.ranking[1]]
-        shares = np.square(slopes @ self.present.draws.scoring.leverage(mean[:, None])[..., 0]) * variance
+        leverage = self.present.draws.scoring.leverage(mean[:, None])[..., 0]
+        parts = np.square((self.payoffs.slopes[self.best] - self.payoffs.slopes) @ leverage) * variance
+        leads, spreads = (self.utilities[self.best] - self.utilities).mean(axis=1), parts.sum(axis=1) + 1e-100
+        nearness = np.where(parts.any(axis=1), -np.square(leads) / spreads / 2, -1e300)
+        shares = np.exp(nearness - nearness.max()) @ (parts / np.sqrt(spreads)[:, None])
         return np.asarray(shares / (shares.sum() or 1))
 
     @cached_property

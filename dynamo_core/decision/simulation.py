@@ -93,6 +93,14 @@ class Simulation:
     def assessment(self) -> Assessment:
         return self._written(self.position.event, self.verdict)
 
+    def nimble(self, progress: Callable[[str], None]) -> Self:
+        """Quick enough for sliders: simulated futures stand in for any chart that takes seconds to solve again."""
+        position, slow = self.position, [n for n, o in self.outlooks.items() if isinstance(o, ExactOutlook) and o.slow]
+        if not (slow := [name for name in slow if len(position.plans[name]) <= MOST_SIMULATED]):
+            return self
+        outlooks = {**self.outlooks, **{name: Outlook.begun(position.simulator(position.plans[name])) for name in slow}}
+        return type(self)(position, *_sharpened(position.event, self.present, outlooks, PLAN_ERROR, progress))
+
     def repriced(self, event: Event) -> Assessment:
         """The assessment under another event's costs and decisions' money, on the same futures."""
         return self._written(event, self.weighed(event))

@@ -16,6 +16,7 @@ from .payoffs import Belief, Payoffs
 
 MOST_KNOTS = 12
 FUTURES_A_KNOT = 60
+STIFFNESS = 20  # in futures' worth of evidence against a bend at a knot
 
 
 class Standing(NamedTuple):
@@ -63,8 +64,9 @@ class Gain:
         usual = float(variance.mean()) + 1e-30
         drift = drift / (np.abs(drift).mean() + 1e-300)
         basis = np.concatenate([hats, hats * _excess(variance, usual), hats * drift])
-        ridge = np.repeat([1e-3, 1.0, 1.0], len(knots))
-        heights, tilts, hedges = np.split(np.linalg.solve(basis @ basis.T + np.diag(ridge), basis @ gained), 3)
+        bends = np.diff(np.eye(len(knots)), 2, axis=0)
+        penalty = np.diag(np.repeat([1e-3, 1.0, 0.1], len(knots))) + np.kron(STIFFNESS * np.eye(3), bends.T @ bends)
+        heights, tilts, hedges = np.split(np.linalg.solve(basis @ basis.T + penalty, basis @ gained), 3)
         return cls(knots, heights, tilts, usual), hedges @ hats * drift
 
     def __call__(self, lead: Array, variance: Array) -> Array:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import chain, count, islice, repeat
 
 import pandas as pd
 
@@ -42,15 +43,18 @@ def plan_progress(event: Event, plan: Plan, trials: Trials, closed: Collection[D
 
 
 def carried_over(event: Event, plan: Plan, trials: Trials, closed: Collection[Day], *, extra_day: bool) -> Plan:
-    """The plan with its missed rows moved to its next day, or to an extra day at its end."""
+    """The plan with its missed rows moved to its next days, as far as `trials_per_day` allows, or to extra days."""
     if not any(isinstance(day, date) for day in days_of(trials)):
         # Numbered trials count the plan's dates, and emptying a date would shift that count.
         plan = plan.assign(**{DAY: plan[DAY].map(day_numbers(plan[DAY])).astype(object)})
     days = plan_progress(event, plan, trials, closed)
     missed = pd.concat([day.missed for day in days])
-    to_come = [day.day for day in days if not day.over]
-    target = day_after(plan, trials, closed) if extra_day or not to_come else to_come[0]
-    moved = missed.assign(**{DAY: pd.Series(target, index=missed.index, dtype=object)})
+    limit, after = event.limits.trials_per_day, day_after(plan, trials, closed)
+    room = [(day.day, limit - day.planned if limit else len(missed)) for day in days if not (day.over or extra_day)]
+    extra = (after + timedelta(days=n) if isinstance(after, date) else after + n for n in count())
+    spaces = chain(room, zip(extra, repeat(limit or max(day.planned for day in days))))
+    targets = islice((day for day, space in spaces for _ in range(space)), len(missed))
+    moved = missed.assign(**{DAY: pd.Series(list(targets), index=missed.index, dtype=object)})
     return pd.concat([plan.drop(index=missed.index), moved]).sort_values(DAY, kind="stable", ignore_index=True)
 
 

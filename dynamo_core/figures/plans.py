@@ -28,15 +28,9 @@ def plans_table(event: Event, assessment: Assessment) -> Table:
         ]
         for name, plan in assessment.plans.items()
     ]
-    header = [
-        "Plan",
-        "Over deciding now",
-        "Stopping when best",
-        "One day only",
-        "Every day",
-        "Days left",
-        "Next day costs",
-    ]
+    step = event.step_name
+    header = ["Plan", "Over deciding now", "Stopping when best", f"One {step} only", f"Every {step}"]
+    header += [f"{capitalised(step)}s left", f"Next {step} costs"]
     return Table(header, rows)
 
 

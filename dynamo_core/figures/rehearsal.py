@@ -3,7 +3,7 @@
 from dynamo_core.decision.rehearsal import Rehearsal, RuleResult
 from dynamo_core.event import Event
 
-from .chart import Chart, Table, Theme, padded, plain, translucent
+from .chart import Chart, Table, Theme, padded, plain, shortened, translucent
 from .explanation import Fact
 from .formats import capitalised, counted, money, number, percent, stated_percent
 from .words import doing, required_oe
@@ -30,7 +30,7 @@ def rehearsal_facts(event: Event, rehearsal: Rehearsal) -> list[Fact]:
     return [
         Fact(
             _chance(own.accepts_bad),
-            f"Chance of {accepting} a bad system",
+            f"Chance of {accepting}{' for' * accepting.endswith('”')} a bad system",
             f"out of the {percent(1 - good)} of systems that are bad",
         ),
         Fact(
@@ -48,7 +48,7 @@ def rules_table(event: Event, rehearsal: Rehearsal) -> Table:
         [
             rule.label,
             money(rule.loss.value, event.currency),
-            f"± {money(2 * rule.loss.se, event.currency, digits=2)}",
+            f"± {money(2 * rule.loss.se, event.currency, digits=2)}" if rule.loss.se else "exact",
             money(rule.spend.mean, event.currency),
             money(rule.spend.most, event.currency),
             f"{rule.days.mean:,.1f}",
@@ -70,7 +70,7 @@ def losses(event: Event, rehearsal: Rehearsal, theme: Theme) -> Chart:
     common = {
         "type": "bar",
         "orientation": "h",
-        "y": [plain(rule.label) + " " for rule in rules],
+        "y": [shortened(rule.label.partition(" (")[0], 34) + " " for rule in rules],
         "width": 0.62,
         "hoverinfo": "skip",
     }

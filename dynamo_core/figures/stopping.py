@@ -17,7 +17,7 @@ def stopping_rule(event: Event, evenings: Sequence[Evening], prospect: Prospect,
     """`evenings` ends with today, which is at x = 0."""
     past = [e.assessment.decisions[event.boldest] - e.assessment.decisions[event.safest] for e in evenings]
     behind, ahead, today = list(range(1 - len(past), 1)), list(range(len(prospect.days) + 1)), past[-1]
-    labels = [*map(evening_label, evenings), *(_label(day, event) for day in prospect.days)]
+    labels = [*(_past_label(evening, event) for evening in evenings), *(_label(day, event) for day in prospect.days)]
     low, middle, high = ([today, *edges] for edges in prospect.fan.tolist())
 
     thread = {"color": translucent(theme.ink, 0.22), "width": 1}
@@ -121,6 +121,11 @@ def _going_on(event: Event, bands: Sequence[Any]) -> str:
         f"{money(b.low, event.currency)} and {money(b.high, event.currency)}" for b in bands if b.choice == CONTINUE
     )
     return "; ".join(spans) or "never"
+
+
+def _past_label(evening: Evening, event: Event) -> str:
+    trials = evening.assessment.trials
+    return f"Trial {trials}" if event.trial_by_trial and trials else evening_label(evening)
 
 
 def _label(day: int | date, event: Event) -> str:

@@ -152,6 +152,7 @@ class Matching:
     def _settle_days(self, alike: Pairs, seen: bool) -> None:
         """Where ids cannot tell, whether the file adds to a day or replaces it."""
         equal, more, stored = by_day(alike), by_day(self.rows), by_day(self.trials)
+        repeated = Counter(trial.day for trial in self.same.values())
         for day in self._file_days:
             pairs, rows = {row: alike[row] for row in equal.get(day, [])}, more.get(day, [])
             # Beside a copy of another day, the remaining rows may be mended trials of that day.
@@ -163,14 +164,21 @@ class Matching:
                 self._settle_equal(day, pairs, sure)
             elif pairs or (rows and missing and any(row.id is None for row in (*rows, *missing))):
                 self._add_or_replace(day, pairs, rows, missing)
+            # A sheet that repeats nearly all of a day, and has new rows in place of the rest, may have renamed them.
+            elif missing and (replacing or (rows and repeated[day] >= 4 * len(missing))):
+                answer = self._ask(ask.lacking(day, repeated[day], len(rows), len(missing)), "")
+                self._remove(missing if answer == ask.REPLACE else [])
+
+    def _remove(self, trials: list[Row]) -> None:
+        self.removed += trials
+        for trial in trials:
+            del self.trials[trial]
 
     def _add_or_replace(self, day: Day | None, pairs: Pairs, rows: list[Row], missing: list[Row]) -> None:
         question = ask.same_day(day, len(pairs), len(rows), len(missing))
         answer = self._ask(question, "")
         if answer == ask.REPLACE:
-            self.removed += missing
-            for trial in missing:
-                del self.trials[trial]
+            self._remove(missing)
             for row, trial in pairs.items():
                 (self.same if row.others == trial.others else self.changed)[row] = trial
         elif answer == ask.ADD_ALL:

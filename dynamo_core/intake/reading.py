@@ -123,7 +123,9 @@ def _report_undated(event: Event, table: Table, undated: Any, report: Report) ->
     rows = table.rows[undated]
     if event.plans and undated.all():
         fault = "This event has a plan, so every trial needs a day."
-        report.problems.add(Problem(fault, "Give the day (--day), or put it in a column named 'day'."))
+        dated = next((other for other in table.others if fold(other) in _OTHER_NAMES[DAY]), None)
+        column = f"rename the column '{dated}' to 'day'" if dated else "put it in a column named 'day'"
+        report.problems.add(Problem(fault, f"Give the day with the file (--day in a terminal), or {column}."))
     elif event.plans:
         report.problems.add_each(rows, lambda row: Problem(*BLANK_CELL, row, DAY))
     elif not undated.all():

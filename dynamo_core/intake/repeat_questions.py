@@ -30,6 +30,19 @@ def same_day(day: Day | None, equal: int, more: int, missing: int) -> Question:
     return Question(SAME_DAY, f"{text} There are no trial ids to tell them apart. {question}", choices, _scope(day))
 
 
+def lacking(day: Day | None, repeated: int, more: int, missing: int) -> Question:
+    """Every row has an id, but `missing` stored trials of the day are not in the file."""
+    text = (
+        f"The file repeats {count(repeated, 'stored trial')} {_for([day])} and has {more:,} more, but lacks "
+        f"{missing:,}. Were those left out, or renamed or deleted?"
+    )
+    choices = {
+        ADD: f"only left out: keep them, and add {count(more, 'trial')}",
+        REPLACE: f"the file is the full list: remove {count(missing, 'stored trial')} and add {more:,}",
+    }
+    return Question(SAME_DAY, text, choices, _scope(day))
+
+
 def changed(day: Day | None, pairs: Pairs, example: str) -> Question:
     text = (
         f"The file differs from {count(len(pairs), 'stored trial')} {_for([day])} ({example}). "

@@ -18,6 +18,7 @@ from dynamo_core.store import (
     Entry,
     File,
     History,
+    Kind,
     State,
     Store,
     StoredAssessment,
@@ -108,6 +109,15 @@ class Ledger:
     def entries(self, event_id: str) -> list[Entry]:
         with self.store.reading(event_id) as book:
             return book.entries()
+
+    def definitions(self, event_id: str) -> dict[int, Event]:
+        """Each version of the event, under the revision that brought it, oldest first."""
+        versions = {}
+        for entry in self.entries(event_id):
+            if entry.kind is Kind.DEFINITION:
+                with self.store.reading(event_id, entry.revision) as book:
+                    versions[entry.revision] = book.definition()[1]
+        return versions
 
     def batches(self, event_id: str, revision: int | None = None) -> list[Batch]:
         with self.store.reading(event_id, revision) as book:

@@ -1,14 +1,16 @@
 """Revising an event's plans in mid-test. Each revision is a new version of the definition; the old ones stay."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
+from pathlib import PureWindowsPath
 
+import pandas as pd
 import tomlkit
 
 from dynamo_core.decision.planning import Design
 from dynamo_core.errors import DynamoError
-from dynamo_core.event import DAY, Plan, day_label, days_of, parse_event, remaining_days
+from dynamo_core.event import DAY, Day, Event, Plan, day_label, day_order, days_of, parse_event, remaining_days
 from dynamo_core.event.progress import carried_over, plan_progress
 from dynamo_core.intake import Answers, Upload, template_csv, trials_csv
 from dynamo_core.intake.plans import read_plan
@@ -17,27 +19,37 @@ from .ledger import Ledger, Snapshot
 
 
 def upload_plan(ledger: Ledger, now: Snapshot, name: str, upload: Upload, answers: Answers, author: str) -> None:
-    """Add a plan, or replace the one of that name."""
-    name = name.strip()
+    """Add a plan, or revise the one of that name."""
+    if not (name := name.strip()):
+        raise DynamoError("Give the plan a name.")
+    if now.trials[DAY].isna().any():
+        raise DynamoError(
+            "A plan needs a day for every trial, and some stored ones have none. Upload them again with theirs."
+        )
     rows = read_plan(now.event, name, upload, answers)
     if not remaining_days(now.event, rows, now.trials, now.closed):
         raise DynamoError(
             f"{upload.name} leaves nothing to run: its last day, {day_label(max(rows[DAY]))}, is over, or the limit "
             "on trials is reached. Number its days on from today. Nothing was saved."
         )
-    save_plan(ledger, now, name, rows, author, f"Uploaded the plan '{name}'", [upload])
+    plans = {**now.event.plan_rows, name: _after_the_past(now, now.event.plan_rows.get(name), rows)}
+    _revise(ledger, now, plans, author, f"Uploaded the plan '{name}'", [upload])
 
 
-def save_plan(
-    ledger: Ledger, now: Snapshot, name: str, rows: Plan, author: str, reason: str, files: Sequence[Upload] = ()
-) -> None:
-    _revise(ledger, now, {**now.event.plan_rows, name: rows}, author, reason, files)
+def name_for(now: Snapshot, file_name: str) -> str:
+    """That of the plan which came from a file of this name, since this is probably its revision."""
+    namesakes = (
+        name for name, plan in now.event.plans.items() if PureWindowsPath(plan.file).name.lower() == file_name.lower()
+    )
+    return next(namesakes, file_name.rpartition(".")[0])
 
 
-def adopt(ledger: Ledger, now: Snapshot, design: Design, author: str) -> None:
-    """Put a designed plan first, where templates come from. The standing plans stay as alternatives."""
-    others = {name: rows for name, rows in now.event.plan_rows.items() if name != design.name}
-    _revise(ledger, now, {design.name: design.plan, **others}, author, f"Adopted the plan '{design.name}'")
+def adopt(ledger: Ledger, now: Snapshot, design: Design, author: str, *, beside: bool = False) -> None:
+    """Make a design the event's plan or, `beside` the standing ones, an alternative."""
+    plans = {**now.event.plan_rows, design.name: design.plan}
+    if not beside:
+        plans = {design.name: _after_the_past(now, next(iter(now.event.plan_rows.values()), None), design.plan)}
+    _revise(ledger, now, plans, author, f"Adopted the plan '{design.name}'")
 
 
 def remove_plan(ledger: Ledger, now: Snapshot, name: str, author: str) -> None:
@@ -47,7 +59,7 @@ def remove_plan(ledger: Ledger, now: Snapshot, name: str, author: str) -> None:
 
 def carry_over(ledger: Ledger, now: Snapshot, name: str, author: str, *, extra_day: bool) -> None:
     rows = carried_over(now.event, plan_named(now, name), now.trials, now.closed, extra_day=extra_day)
-    save_plan(ledger, now, name, rows, author, f"Carried over the missed trials of the plan '{name}'")
+    _revise(ledger, now, {**now.event.plan_rows, name: rows}, author, f"Carried over the missed trials of '{name}'")
 
 
 def missed_trials(now: Snapshot, name: str | None) -> int:
@@ -67,18 +79,42 @@ def plan_csv(now: Snapshot, name: str) -> str:
     return trials_csv(now.event, plan_named(now, name))
 
 
-def trial_template(now: Snapshot) -> str:
-    """A trial file to fill in, which already holds the next day of the first plan that has one."""
-    for plan in now.event.plan_rows.values():
-        if days := remaining_days(now.event, plan, now.trials, now.closed):
+def trial_template(now: Snapshot, advised: str | None = None) -> str:
+    """A trial file to fill in. It holds the next day of the advised plan, or else of the first that has one."""
+    for name in sorted(now.event.plan_rows, key=lambda name: name != advised):
+        if days := remaining_days(now.event, now.event.plan_rows[name], now.trials, now.closed):
             return run_list(now, days[0].settings.assign(**{DAY: days[0].day}))
     return template_csv(now.event)
+
+
+def plans_by_evening(ledger: Ledger, now: Snapshot) -> Callable[[Event, Day | None], Event]:
+    """Gives an event the plans that it had on an evening: the last before any later day had trials."""
+    versions = ledger.definitions(now.id)
+    batches = [batch for batch in ledger.batches(now.id, now.revision) if batch.days and not batch.withdrawn]
+
+    def planned_on(event: Event, day: Day | None) -> Event:
+        later = (b.revision for b in batches if day is None or max(map(day_order, b.days)) > day_order(day))
+        until = min(later, default=now.revision)
+        then = versions[max(revision for revision in versions if revision <= until)]
+        return event.model_copy(update={"plans": then.plans}).with_plan_rows(then.plan_rows)
+
+    return planned_on
 
 
 def run_list(now: Snapshot, rows: Plan) -> str:
     """Planned rows as a trial file to fill in. The day is left blank if the trials name theirs another way."""
     kinds = {type(day) for day in (*days_of(now.trials), *rows[DAY].tolist())}
     return template_csv(now.event, rows.drop(columns=DAY) if date in kinds and len(kinds) > 1 else rows)
+
+
+def _after_the_past(now: Snapshot, old: Plan | None, new: Plan) -> Plan:
+    """A plan that starts in mid-test keeps the old one's days that are over, so that they still show as planned."""
+    if old is None or set(old) != set(new) or type(old[DAY].iloc[0]) is not type(first := min(new[DAY])):
+        return new
+    over = [day.day for day in plan_progress(now.event, old, now.trials, now.closed) if day.planned and day.over]
+    return pd.concat(
+        [old[old[DAY].isin([day for day in over if day_order(day) < day_order(first)])], new], ignore_index=True
+    )
 
 
 def _revise(

@@ -41,9 +41,12 @@ class WhatIf:
     def simulation(self) -> Job[Simulation]:
         """Shared by every what-if that differs only in money, and with the live view if that is all that differs."""
         event = adjusted(self.stated.event, self.settings, money=False)
-        return self.workspace.simulation(
-            self.stated if event is self.stated.event else replace(self.stated, event=event)
-        )
+        situation = self.stated if event is self.stated.event else replace(self.stated, event=event)
+
+        def run(job: Job[Simulation]) -> Simulation:
+            return self.workspace.simulation(situation).wait(job).nimble(job.report)
+
+        return self.workspace.what_ifs.ensure(situation.fingerprint, run)
 
     def sensitivity(self) -> Job[Sensitivity]:
         def run(job: Job[Sensitivity]) -> Sensitivity:

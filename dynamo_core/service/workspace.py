@@ -1,7 +1,7 @@
 """A database of events with the assessments derived from it, computed once and shared by every viewer."""
 
 import getpass
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dynamo_core import __version__
 from dynamo_core.decision import Assessment, Evening, Simulation, Status, assess
@@ -9,6 +9,7 @@ from dynamo_core.event import days_of
 
 from .jobs import Job, Jobs
 from .ledger import Ledger, Snapshot
+from .plans import plans_by_evening
 from .situation import Situation
 
 
@@ -36,6 +37,8 @@ class Workspace:
         self.ledger = Ledger(db)
         self.studies = Jobs(keep=32)
         """What-ifs, designs and rehearsals: nothing here is stored."""
+        self.what_ifs = Jobs(keep=4)
+        """The futures that sliders re-price."""
         self._simulations = Jobs(keep=8)
         self._briefings = Jobs(keep=512)
         self._situations: dict[str, tuple[int, Situation]] = {}
@@ -86,9 +89,11 @@ class Workspace:
     def _history(self, snapshot: Snapshot, today: Assessment, job: Job[tuple[Evening, ...]]) -> tuple[Evening, ...]:
         days = days_of(snapshot.trials)
         evenings = [Evening(days[-1] if days else None, today)]
+        planned_on = plans_by_evening(self.ledger, snapshot)
         for day in reversed([None, *days][:-1]):
             job.report("Assessing earlier days", tuple(evenings))
             then = Situation.of(snapshot).on_evening(day)
+            then = replace(then, event=planned_on(then.event, day))
             known = self._stored(snapshot, then) or self._store(
                 snapshot, then, assess(then.event, then.trials, closed=then.closed)
             )

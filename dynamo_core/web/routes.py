@@ -59,7 +59,9 @@ def download_routes(workspace: Workspace) -> Blueprint:
 
     @downloads.get("/download/<event_id>/template")
     def template(event_id: str) -> Response:
-        return _csv(f"{event_id}-template.csv", trial_template(ledger.snapshot(event_id)))
+        now = ledger.snapshot(event_id)
+        advised = workspace.assessment(now).wait().next_day_plan if len(now.event.plans) > 1 else None
+        return _csv(f"{event_id}-template.csv", trial_template(now, advised))
 
     @downloads.get("/download/<event_id>/trials")
     def trials(event_id: str) -> Response:

@@ -29,10 +29,11 @@ def test_a_design_gives_a_run_list_and_can_be_adopted(site):
     runs = list(csv.DictReader(downloaded(page, page.locator("#design-next")).splitlines()))
     assert {(run["day"], run["wind_mps"], run["poo_error_m"]) for run in runs} == {("4", "", "")}
 
-    page.get_by_role("button", name="Adopt this plan").click()
+    page.get_by_role("button", name="Adopt this plan").dblclick(delay=60)
     expect(page.locator("#design-receipt")).to_contain_text("Adopted")
     plans = site.ledger.snapshot(event_id).event.plan_rows
-    assert list(plans) == ["designed from day 4", "baseline"]
+    assert list(plans) == ["designed from day 4"]
+    assert plans["designed from day 4"].query("day < 4").shape[0] == 54
     assert plans["designed from day 4"].query("day == 4")["munition"].tolist() == [run["munition"] for run in runs]
 
 

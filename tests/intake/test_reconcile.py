@@ -203,3 +203,16 @@ def test_day_numbers_and_dates_do_not_mix():
     outcome = run(table(1, ONE), table(date(2026, 3, 4), TWO))
     assert not outcome.ready
     assert outcome.problems[0].fault == "This event's days go by number (day 1), but this row has 4 Mar 2026."
+
+
+def test_a_sheet_that_renames_and_mends_a_trial_does_not_add_it_again_unasked():
+    stored, sheet = table(1, ONE + TWO, "abcdef"), table(1, [*ONE, 2.1, 2.2, 9.9], "abcdeF")
+    assert asked(run(stored, sheet)) == ["same-day:1"]
+    assert after(run(stored, sheet, same_day="replace")) == {1: [*ONE, 2.1, 2.2, 9.9]}
+    assert after(run(stored, sheet, same_day="add")) == {1: [*ONE, *TWO, 9.9]}
+
+
+def test_replacing_a_day_removes_trials_with_ids_too():
+    stored, shorter = table(1, ONE, "abc"), table(1, ONE[:2], "ab")
+    assert after(run(stored, shorter)) == {1: ONE}
+    assert after(run(stored, shorter, same_day="replace")) == {1: ONE[:2]}

@@ -102,6 +102,23 @@ def test_a_missed_trial_is_carried_over(workspace, extra_day, expected):
     assert workspace.ledger.snapshot("e", before.revision).event.plan_rows["baseline"]["day"].tolist()[:2] == [1, 1]
 
 
+def test_missed_days_spill_over_days_of_the_usual_size(workspace):
+    plans.carry_over(workspace.ledger, add(workspace, 3, 5, 15), "baseline", "test", extra_day=True)
+    assert planned(workspace) == {3: [5, 15], 4: [0, 10], 5: [20, 30]}
+
+
+def test_a_revision_leaves_past_days_and_past_advice_as_they_were(workspace):
+    add(workspace, 1, 0, 10)
+    now = add(workspace, 2, 20, 30)
+    before = workspace.briefing("e", LONG).evenings
+    assert plans.name_for(now, "Plan.CSV") == "baseline"
+    plans.upload_plan(workspace.ledger, now, "baseline", Upload("plan.csv", b"day,load_kg\n3,30\n4,30\n"), {}, "test")
+    assert planned(workspace) == {1: [0, 10], 2: [20, 30], 3: [30], 4: [30]}
+    after = workspace.briefing("e", LONG).evenings
+    assert after[:-1] == before[:-1]
+    assert [evening.assessment.plans["baseline"].days_left for evening in after] == [3, 2, 2]
+
+
 def test_plans_are_added_and_removed_and_the_event_files_comments_stay(workspace):
     ledger, rival = workspace.ledger, Upload("rival.csv", b"day,load_kg\n2,30\n")
     plans.upload_plan(ledger, add(workspace, 1, 0, 10), " Heavy / only ", rival, {}, "test")
