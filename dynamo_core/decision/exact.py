@@ -15,12 +15,13 @@ from .charts import Chart, RateChart, steps_of
 from .charts.events import chart_from
 from .charts.rate import TIE
 from .courses import Ending, PricedPlan, SolvedCourse, Weighted
-from .payoffs import Belief
+from .payoffs import Belief, same_money
 from .pricing import Terminal
 from .prospect import Preview
 from .sampling import REPLICATES, generator
 from .unknown import OneUnknown, exact_belief
 
+QUICK_RATE_HORIZON = 40  # trials
 ENDING_FUTURES = 2**15
 PREVIEW_FUTURES, MOST_EVENINGS, NEARLY_ALL = 2048, 150, 0.99
 
@@ -36,6 +37,11 @@ class ExactOutlook:
     @classmethod
     def of(cls, event: Event, knowledge: Knowledge, days: Sequence[PlanDay], seed: int) -> Self:
         return cls(event, knowledge, days, seed, chart_from(event, knowledge, steps_of(event, days)))
+
+    @property
+    def slow(self) -> bool:
+        """Whether solving again takes more than a moment."""
+        return isinstance(self.chart, RateChart) and self.chart.boundary.steps.horizon > QUICK_RATE_HORIZON
 
     def priced(self, event: Event, terminal: Terminal) -> PricedPlan:
         solved = self._at_prices(event)
@@ -100,8 +106,7 @@ class ExactOutlook:
             yield (futures := _after(futures, day, rng))
 
     def _at_prices(self, event: Event) -> Self:
-        same = (event.costs, event.decisions) == (self.event.costs, self.event.decisions)
-        return self if same else self.of(event, self.knowledge, self.days, self.seed)
+        return self if same_money(event, self.event) else self.of(event, self.knowledge, self.days, self.seed)
 
 
 def _after(futures: Futures, day: PlanDay, rng: np.random.Generator) -> Futures:

@@ -13,6 +13,10 @@ from .merit import repair_of, repairs_of
 REFERENCE_VARIANCE = 0.01  # `imprecision` is the money lost when OE has a standard deviation of 10 points
 
 
+def same_money(event: Event, other: Event) -> bool:
+    return (event.costs, event.decisions) == (other.costs, other.decisions)
+
+
 class Belief(NamedTuple):
     """All that money needs to know about a state of knowledge: E[merit | κ] and Var[event OE | κ].
 

@@ -13,7 +13,7 @@ from dynamo_core.event import CHOOSING, Day, Event, PlanDay, Trials
 from .assessment import Assessment, Status
 from .exact import ExactOutlook
 from .outlook import FIRST, Outlook
-from .payoffs import Payoffs
+from .payoffs import Payoffs, same_money
 from .position import MOST_SIMULATED, Position
 from .present import Present
 from .pricing import Terminal, price_plan
@@ -98,15 +98,33 @@ class Simulation:
         return self._written(event, self.weighed(event))
 
     def weighed(self, event: Event) -> Verdict:
+        return self._weighed(event, self._outlooks_for(event))
+
+    def _weighed(self, event: Event, outlooks: Mapping[str, AnyOutlook]) -> Verdict:
         terminal = Terminal(Payoffs.of(event), self.present)
-        return Verdict.of(terminal, {name: outlook.priced(event, terminal) for name, outlook in self.outlooks.items()})
+        return Verdict.of(terminal, {name: outlook.priced(event, terminal) for name, outlook in outlooks.items()})
 
     def _written(self, event: Event, verdict: Verdict) -> Assessment:
         intrinsic = None
         if any(decision.imprecision for decision in event.decisions.values()):
             decisions = {name: d.model_copy(update={"imprecision": 0.0}) for name, d in event.decisions.items()}
-            intrinsic = self.weighed(event.model_copy(update={"decisions": decisions}))
+            intrinsic = self._weighed(event.model_copy(update={"decisions": decisions}), self._outlooks_for(event))
         return verdict.assessment(self.position.status, self.position.seed, intrinsic)
+
+    def _outlooks_for(self, event: Event) -> Mapping[str, AnyOutlook]:
+        return self.outlooks if same_money(event, self.position.event) else self._quick_outlooks
+
+    @cached_property
+    def _quick_outlooks(self) -> Mapping[str, AnyOutlook]:
+        """A chart that takes seconds cannot follow a slider, so for other money simulated futures stand in for it."""
+        slow: dict[str, AnyOutlook] = {
+            name: Outlook.begun(self.position.simulator(outlook.days))
+            for name, outlook in self.outlooks.items()
+            if isinstance(outlook, ExactOutlook) and outlook.slow
+        }
+        if slow:
+            slow = _sharpened(self.position.event, self.present, slow, PLAN_ERROR, lambda step: None)[1]
+        return {**self.outlooks, **slow}
 
 
 def outlook_of(position: Position, *plans: Sequence[PlanDay]) -> AnyOutlook:

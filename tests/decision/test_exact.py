@@ -112,6 +112,16 @@ def test_weighing_does_not_find_where_the_test_ends(monkeypatch):
     assert simulation.weighed(hit_miss(**LONG | {"costs": {"per_trial": 0.5}}).event).contest[0] == "reject"
 
 
+def test_a_slow_chart_is_repriced_on_simulated_futures(monkeypatch):
+    scenario = miss_distance().with_plans(p=days(15, 15, 15))
+    simulation, dearer = Simulation.run(scenario.event), scenario.but(costs={"per_trial": 0.006}).event
+    worth = chart_for(dearer).worth
+    monkeypatch.delattr(exact, "chart_from")
+    assert simulation.repriced(scenario.event) == simulation.assessment
+    for name in COURSES:
+        assert_worth(getattr(simulation.repriced(dearer).plans["p"], name), getattr(worth, name), 2)
+
+
 def test_the_prospect_of_a_long_horizon_is_short_and_follows_the_chart():
     event = hit_miss(**LONG).event
     prospect = Prospect.of(event, Simulation.run(event).outlooks["trial by trial"])
@@ -152,7 +162,6 @@ def test_scoring_distances_as_hits_loses_about_what_the_true_prior_would():
 
     loss, plan = scoring_loss(Position.of(event)), assess(event).plans["trial by trial"]
     assert loss.ratio == pytest.approx(p.mean() / (1 - p.mean()) / np.log(1 - p.mean()) ** 2, rel=1e-3)
-    print(loss, plan.sequential.value - value(0, 0) / len(p))
     assert loss.value_lost == pytest.approx(plan.sequential.value - value(0, 0) / len(p), rel=0.1)
     assert loss.extra_cost == pytest.approx((loss.ratio - 1) * plan.further_spend.mean)
     assert scoring_loss(Position.of(hit_miss().event)) is None
