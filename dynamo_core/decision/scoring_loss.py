@@ -29,7 +29,7 @@ class ScoringLoss(Result):
     plan: str | None = None
     """The most valuable. It and the figures below are None with several cases, or no plan that a chart can price."""
     value_lost: float | None = None
-    """How much less testing on gains over deciding now, with the best stopping, if the plan's trials are scored hit/miss."""
+    """How much less testing on gains over deciding now, if the plan's trials are scored hit/miss."""
     extra_trials: float | None = None
     """How many more hit/miss trials would tell as much as the distances that the plan is expected to measure."""
     extra_cost: float | None = None
