@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 from dynamo_core.event import Event, Requirement, Trials
 from dynamo_core.event.terms import terms_of
+from dynamo_core.event.trials import informing
 
 
 class Coverage:
-    """The conditions that the trials have visited, factor by factor."""
+    """The conditions that the trials of an outcome have visited, factor by factor."""
 
-    def __init__(self, event: Event, trials: Trials) -> None:
+    def __init__(self, event: Event, outcome: str, trials: Trials) -> None:
+        trials = trials[informing(event, outcome, trials)]
         self.event, self.empty = event, trials.empty
         self.levels = {name: set(trials[name].unique()) for name, factor in event.factors.items() if factor.levels}
         numbers = {name: trials[name].to_numpy() for name in event.factors if name not in self.levels}

@@ -65,13 +65,13 @@ class Position:
         def spread(index: int) -> Spread:
             return Spread(**{name: self.present.oe[name][index] for name in Spread.model_fields})
 
-        coverage = Coverage(self.event, self.trials)
+        coverage = {name: Coverage(self.event, name, self.trials) for name in self.event.outcomes}
         cases = {
             case.name: CaseResult(
                 oe=spread(index),
                 probability_met=self.present.oe["met"][index],
                 trials=int(in_case(self.event, index, self.trials).sum()),
-                untested=list(coverage.gaps(case)),
+                untested=list(coverage[self.event.outcome_of(case)].gaps(case)),
             )
             for index, case in enumerate(self.event.requirements)
         }

@@ -21,6 +21,7 @@ def faults(event: Event) -> Iterator[Fault]:
             yield from list(_term_faults(event, name)) or _prior_faults(event, name, outcome.prior)
     for number, case in enumerate(event.requirements, start=1):
         yield from ((f"requirements[{number}].{key}".rstrip("."), fault) for key, fault in _case_faults(event, case))
+    yield from _unjudged_outcomes(event)
     yield from _roll_up_faults(event)
     yield from _money_faults(event)
     yield from construction_faults(event.utility)
@@ -70,7 +71,9 @@ def _prior_faults(event: Event, outcome: str, prior: RegressionPrior) -> Iterato
 
 
 def _case_faults(event: Event, case: Requirement) -> Iterator[Fault]:
-    if (outcome := event.outcome_of(case)) not in event.outcomes:
+    if case.outcome is None and len(event.outcomes) > 1:
+        yield "outcome", f"Missing. With several outcomes, each case names its own: {', '.join(event.outcomes)}."
+    elif (outcome := event.outcome_of(case)) not in event.outcomes:
         yield "outcome", f"'{outcome}' is not an outcome. {hint(outcome, event.outcomes)}"
     else:
         yield from threshold_faults(case, outcome, event.outcomes[outcome])
@@ -89,6 +92,14 @@ def _case_faults(event: Event, case: Requirement) -> Iterator[Fault]:
         elif not factor.range[0] <= value <= factor.range[1]:
             low, high = factor.range
             yield f"where.{name}", f"{value:g} is outside its range, {low:g} to {high:g}. Change one or the other."
+
+
+def _unjudged_outcomes(event: Event) -> Iterator[Fault]:
+    judged = {case.outcome for case in event.requirements}
+    if judged <= set(event.outcomes):
+        for name in event.outcomes:
+            if name not in judged:
+                yield f"outcomes.{name}", "No requirement names this outcome. Add one, or remove the outcome."
 
 
 def _roll_up_faults(event: Event) -> Iterator[Fault]:

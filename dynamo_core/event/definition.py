@@ -1,7 +1,7 @@
 """The parts of an event, one class for each table of the event file. `checks` holds the rules that span them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 MAX_FACTORS = 100
 MAX_LEVELS = 200
+MAX_OUTCOMES = 12
 MAX_CASES = 400
 MAX_DECISIONS = 12
 MAX_PLANS = 12
@@ -165,7 +166,7 @@ class Event(Table):
     currency: Annotated[Name, StringConstraints(max_length=12)] = "USD"
     marking: Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)] = ""
     factors: Annotated[dict[Name, Factor], Field(max_length=MAX_FACTORS)] = Field(default_factory=dict)
-    outcomes: Annotated[dict[Name, Outcome], Field(min_length=1, max_length=1)]
+    outcomes: Annotated[dict[Name, Outcome], Field(min_length=1, max_length=MAX_OUTCOMES)]
     requirements: Annotated[tuple[Requirement, ...], Field(min_length=1, max_length=MAX_CASES)]
     utility: Utility = Utility()
     decisions: Annotated[dict[Name, Decision], Field(min_length=2, max_length=MAX_DECISIONS)]
@@ -174,6 +175,7 @@ class Event(Table):
     limits: Limits = Limits()
 
     _plan_rows: Mapping[str, "Plan"] = PrivateAttr(default_factory=dict)
+    _part: int = PrivateAttr(default=0)
 
     @property
     def plan_rows(self) -> Mapping[str, "Plan"]:
@@ -185,10 +187,26 @@ class Event(Table):
         event._plan_rows = {name: rows[name] for name in self.plans}
         return event
 
+    def only(self, outcomes: Collection[str]) -> Self:
+        """The part of the event that has just these outcomes and their cases. It is for modelling, not for pricing."""
+        kept = {name: outcome for name, outcome in self.outcomes.items() if name in outcomes}
+        cases = tuple(self.requirements[index] for index in self.cases_of(outcomes))
+        event = self.model_copy(update={"outcomes": kept, "requirements": cases})
+        event._part = 1 + list(self.outcomes).index(next(iter(kept)))
+        return event
+
+    @property
+    def part(self) -> int:
+        """A number that tells an event's parts apart, and 0 for a whole event."""
+        return self._part
+
+    def cases_of(self, outcomes: Collection[str]) -> list[int]:
+        return [index for index, case in enumerate(self.requirements) if self.outcome_of(case) in outcomes]
+
     @property
     def trial_by_trial(self) -> bool:
         """Whether the event's one plan is the implicit one, which may stop after any trial up to `max_trials`."""
-        simple = all(outcome.ignores_factors for outcome in self.outcomes.values())
+        simple = len(self.outcomes) == 1 and all(outcome.ignores_factors for outcome in self.outcomes.values())
         return simple and not self.plans and self.limits.max_trials is not None
 
     @property

@@ -46,6 +46,8 @@ def running_faults(event: Event) -> Iterator[Fault]:
     for key, value in (("costs.per_run_time", costs.per_run_time), ("limits.run_length", limits.run_length)):
         if value and not timed:
             yield key, f"This applies only to {_STATES['mtbf']}. Remove it."
+    if costs.per_run_time and len(timed) > 1:
+        yield "costs.per_run_time", "With several times to failure, a trial has no one running time. Use 'per_trial'."
     if costs.per_run_time and limits.run_length is None and any(outcome.prior.weight <= 1 for outcome in timed):
         yield (
             "limits.run_length",

@@ -5,7 +5,7 @@ One row a trial, in a pandas DataFrame with these columns:
 - `trial`: its id as text, or missing;
 - `day`: Python objects, each an `int`, a `datetime.date` or `None`;
 - each factor: a level in the event's own spelling, as text, or a float;
-- each outcome: a float, which for hit/miss is 1.0 or 0.0;
+- each outcome: a float, which for hit/miss is 1.0 or 0.0. Of several outcomes, one that was not measured is NaN;
 - beside an outcome that can be censored, its `censoring_column`: +1.0 where the true value is above the one given, -1.0
   where it is below, and 0.0 where it is exact. A table that a program builds may leave this column out;
 - any others, as text. They are kept, and no model reads them.
@@ -33,6 +33,7 @@ __all__ = [
     "censoring_column",
     "checked_trials",
     "in_case",
+    "informing",
     "model_columns",
     "no_trials",
     "weights_of",
@@ -71,9 +72,14 @@ def no_trials(event: Event) -> Trials:
     return pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in kinds.items()})
 
 
+def informing(event: Event, outcome: str, trials: Trials) -> Any:
+    """Which trials tell of an outcome."""
+    return trials[outcome].notna().to_numpy(copy=True)
+
+
 def in_case(event: Event, case: int, trials: Trials) -> Any:
-    """Which trials were run at a case's levels. A number that the case fixes selects nothing: few match exactly."""
-    matches = np.ones(len(trials), dtype=bool)
+    """Which trials measured a case's outcome at its levels. A number that it fixes selects nothing: few match."""
+    matches = informing(event, event.outcome_of(event.requirements[case]), trials)
     for name, value in event.conditions(event.requirements[case]).items():
         if event.factors[name].levels:
             matches &= (trials[name] == value).to_numpy()
@@ -88,9 +94,14 @@ def checked_trials(event: Event, table: pd.DataFrame) -> Trials:
     for name, factor in event.factors.items():
         columns[name] = _levels(table[name], factor.levels) if factor.levels else _numbers(table[name], False)
     for name, outcome in event.outcomes.items():
-        columns[name], sides = _results(table[name], outcome), _sides(table, name, outcome)
+        measured = table[name].notna().to_numpy() | (len(event.outcomes) == 1)
+        columns[name], sides = np.full(len(table), np.nan), np.zeros(len(table))
+        columns[name][measured] = _results(table[name][measured], outcome)
+        sides[measured] = _sides(table[measured], name, outcome)
         if outcome.censorable:
             columns[censoring_column(name)] = sides
+    if np.isnan([columns[name] for name in event.outcomes]).all(axis=0).any():
+        raise DynamoError("One of the trials has no outcome at all. Fill in what was measured, or leave it out.")
     return pd.DataFrame(columns)
 
 

@@ -1,6 +1,6 @@
 """Cells to values, by what the event declares for each column. Each kind of column has one function here."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from math import isnan
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dynamo_core.event import Event, Outcome, censoring_column
+from dynamo_core.event import Event, Outcome, censoring_column, model_columns
 from dynamo_core.event.names import fold, hint
 from dynamo_core.event.table import LARGEST
 
@@ -21,9 +21,11 @@ from .table import Column, Table
 BLANK_CELL = "The cell is blank.", "Fill it in: every row needs its own value, even under a merged cell."
 
 
-def read_columns(event: Event, table: Table, names: Iterable[str], report: Report) -> dict[str, Any]:
-    """The named factors and outcomes, typed as in `Trials`."""
-    columns = {name: table.column(name) for name in names}
+def read_columns(event: Event, table: Table, names: Sequence[str], report: Report) -> dict[str, Any]:
+    """The named factors and outcomes, typed as in `Trials`. An outcome may be blank, or have no column."""
+    measured = {name: ~table.blank(name) for name in names if name in event.outcomes}
+    present = (name for name in names if name in table.known)
+    columns = {name: (table.without(~measured[name]) if name in measured else table).column(name) for name in present}
     # One decimal mark holds for the whole file, so its numbers are settled together.
     bounds = {name: _bounds(column, event.outcomes[name]) for name, column in columns.items() if name in event.outcomes}
     bare = columns | {name: column for name, (_, column) in bounds.items()}
@@ -43,7 +45,17 @@ def read_columns(event: Event, table: Table, names: Iterable[str], report: Repor
             values[name] = _settings(column, numbers[name], span, report)
         else:
             values[name] = _levels(column, event.factors[name].levels, report)
-    return values
+    for name, rows in measured.items():
+        values[name] = _among(rows, values.get(name, ()), np.nan)
+        if event.outcomes[name].censorable:
+            values[censoring_column(name)] = _among(rows, values.get(censoring_column(name), ()), 0.0)
+    return {name: values[name] for name in model_columns(event) if name in values}
+
+
+def _among(rows: Any, values: Any, elsewhere: float) -> Floats:
+    spread = np.full(len(rows), elsewhere)
+    spread[rows] = values
+    return spread
 
 
 def read_text(column: Column) -> Any:

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -22,7 +22,17 @@ class Layout:
     required: tuple[str, ...]
     optional: tuple[str, ...]
     words: frozenset[str] = frozenset()
-    """The words, folded, that are values in the last required column."""
+    """The words, folded, that are values in the anchoring columns."""
+    alternatives: tuple[str, ...] = ()
+    """Required columns of which any one will do."""
+
+    def missing(self, places: Collection[str]) -> list[str]:
+        excused = self.alternatives if any(name in places for name in self.alternatives) else ()
+        return [name for name in self.required if name not in places and name not in excused]
+
+    def anchors(self, places: Collection[str]) -> list[str]:
+        """The columns in which a value shows that a row is data."""
+        return [name for name in self.alternatives if name in places] or [self.required[-1]]
 
     def is_value(self, cell: Cell) -> bool:
         return is_numeric(cell) or fold(as_text(cell)) in self.words
@@ -50,7 +60,7 @@ class Layout:
     def is_header(self, cells: Sequence[str]) -> bool:
         """Whether a row is surely the header. A title such as 'Day, 3' can name one column, but not two."""
         places = self.places(cells)
-        return len(places) > 1 and all(name in places for name in self.required)
+        return len(places) > 1 and not self.missing(places)
 
 
 @dataclass(frozen=True)
@@ -68,7 +78,7 @@ def find_header(sheet: Sheet, layout: Layout) -> Header:
     for index in range(min(len(sheet.grid), HEADER_WITHIN)):
         cells = sheet.row(index)
         places = layout.places(cells)
-        header = Header(sheet, index, cells, places, [name for name in layout.required if name not in places])
+        header = Header(sheet, index, cells, places, layout.missing(places))
         if layout.is_header(cells):
             return header
         if _rank(header) > _rank(best):

@@ -11,7 +11,7 @@ from dynamo_core.event import Day
 
 from . import repeat_questions as ask
 from .findings import Answers, Question
-from .pairing import Evidence, Key, Pairs, Row, by_day, ids_conflict, ids_restart, pair
+from .pairing import Evidence, Key, Pairs, Row, by_day, ids_conflict, ids_restart, pair, pair_in_part
 
 
 class Matching:
@@ -39,6 +39,7 @@ class Matching:
         if not self.restarting:
             self.same |= self._take(self._by_id(lambda row: (row.id, row.values), self._file_days.get(None, [])))
         alike = self._take(self._alike_without_ids())
+        alike |= self._take(self._alike_in_part())
         self._find_copies()
         self.same |= self._take(self._by_id(lambda row: (row.id, row.day)))
         self._find_ids_on_other_days()
@@ -73,6 +74,16 @@ class Matching:
         taken = set(pairs.values())
         trials = [trial for trial in trials if trial.id is None and trial not in taken]
         return pairs | (pair((row for row in rows if row.id is not None), trials, key) if trials else {})
+
+    def _alike_in_part(self) -> Pairs:
+        """As above, where one of the two has an outcome that the other lacks."""
+        named = self._by_id(lambda row: (row.id, row.day))
+        spoken_for = {*named, *named.values()}
+        rows, trials = ([row for row in side if row not in spoken_for] for side in (self.rows, self.trials))
+        pairs = pair_in_part([row for row in rows if row.id is None], trials)
+        taken = set(pairs.values())
+        nameless = [trial for trial in trials if trial.id is None and trial not in taken]
+        return pairs | pair_in_part([row for row in rows if row.id is not None], nameless)
 
     def _find_copies(self) -> None:
         """Runs of rows that equal trials stored under another day or other ids."""
@@ -186,6 +197,8 @@ class Matching:
             self.rows |= dict.fromkeys(pairs)
 
     def _confirm_changes(self, describe: Callable[[Row, Row], str]) -> None:
+        for row in [row for row, trial in self.same.items() if row.fills_in(trial)]:
+            self.changed[row] = self.same.pop(row)
         differing = [
             row for row, trial in self.same.items() if row.values != trial.values or row.others != trial.others
         ]

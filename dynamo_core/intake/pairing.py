@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import repeat
+from functools import cache, partial
+from itertools import compress, product, repeat
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from dynamo_core.event import DAY, TRIAL, Day, Event, Trials, censoring, model_columns
+from dynamo_core.event import DAY, TRIAL, Day, Event, Trials, censoring, censoring_column, model_columns
 
 MOST_TWINS = 0.1
 """Where more than this share of rows equal another row, equal values are common enough to be chance."""
@@ -28,6 +29,19 @@ class Row:
     """The file's other columns."""
     censored: bool
     """Runs that were stopped at the same length are equal by design, so their being equal shows nothing."""
+    measured: frozenset[int]
+    """The places in `values` of the outcomes that it has, and of their censoring."""
+
+    def fills_in(self, trial: "Row") -> bool:
+        """Whether it gives a trial an outcome that it lacked, and contradicts nothing."""
+        if not self.measured > trial.measured:
+            return False
+        gained = self.measured - trial.measured
+        others = zip(trial.others, self.others, strict=True)
+        return self.apart_from(gained) == trial.apart_from(gained) and all(old in (None, new) for old, new in others)
+
+    def apart_from(self, places: frozenset[int]) -> tuple[Any, ...]:
+        return tuple(value for place, value in enumerate(self.values) if place not in places)
 
 
 Pairs: TypeAlias = dict[Row, Row]
@@ -46,7 +60,17 @@ def rows_of(event: Event, trials: Trials, others: Sequence[str]) -> list[Row]:
     values = zip(*(cells(trials, name) for name in model_columns(event)), strict=True)
     rest = zip(*(cells(trials, name) for name in others), strict=True) if others else repeat(())
     censored = np.any([censoring(trials, name) for name in event.outcomes], axis=0).tolist()
-    return list(map(Row, range(len(trials)), cells(trials, TRIAL), cells(trials, DAY), values, rest, censored))
+    ids, days = cells(trials, TRIAL), cells(trials, DAY)
+    return list(map(Row, range(len(trials)), ids, days, values, rest, censored, _measured(event, trials)))
+
+
+def _measured(event: Event, trials: Trials) -> Iterable[frozenset[int]]:
+    @cache
+    def places(has: tuple[bool, ...]) -> frozenset[int]:
+        names = {column for name in compress(event.outcomes, has) for column in (name, censoring_column(name))}
+        return frozenset(place for place, name in enumerate(model_columns(event)) if name in names)
+
+    return map(places, zip(*(trials[name].notna().tolist() for name in event.outcomes), strict=True))
 
 
 def by_day(rows: Iterable[Row]) -> dict[Day | None, list[Row]]:
@@ -71,6 +95,23 @@ def pair(rows: Iterable[Row], trials: Iterable[Row], key: Key) -> Pairs:
             pairs[group[0]] = waiting[found][0]
         else:
             pairs |= _closest_first(group, waiting[found])
+    return pairs
+
+
+def pair_in_part(rows: Sequence[Row], trials: Sequence[Row]) -> Pairs:
+    """Pair rows and trials of one day that have different outcomes measured, and agree on those that both have."""
+
+    def key(unshared: frozenset[int], row: Row) -> Hashable:
+        return row.day, row.apart_from(unshared)
+
+    pairs: Pairs = {}
+    kinds = (sorted({row.measured for row in side}, key=sorted) for side in (rows, trials))
+    for ours, theirs in product(*kinds):
+        if ours != theirs and ours & theirs:
+            taken = set(pairs.values())
+            free = [trial for trial in trials if trial.measured == theirs and trial not in taken]
+            waiting = [row for row in rows if row.measured == ours and row not in pairs]
+            pairs |= pair(waiting, free, partial(key, ours ^ theirs))
     return pairs
 
 
@@ -108,7 +149,7 @@ class Evidence(Enum):
     @classmethod
     def of(cls, event: Event, stored: Sequence[Row], rows: Sequence[Row]) -> "Evidence":
         first = len(event.factors)
-        if all(value in (0.0, 1.0) for table in (stored, rows) for row in table for value in row.values[first:]):
+        if all(value in (0.0, 1.0, None) for table in (stored, rows) for row in table for value in row.values[first:]):
             return cls.HIT_OR_MISS
         if any(row.censored for row in rows):
             return cls.HIT_OR_MISS if all(row.censored for row in rows) else cls.COARSE

@@ -46,6 +46,7 @@ def read_upload(event: Event, upload: Upload, answers: Answers = NO_ANSWERS) -> 
         _check_censoring_columns(event, table, report)
         if not len(table.rows):
             report.notes.add(Problem("There are no trials under the header.", "Check that this is the right file."))
+        _note_absent_outcomes(event, table, report)
         table = _with_outcomes(event, table, report)
         needs_day = bool(event.plans) and _may_take_day(table)
         trials = _trials(event, table, report)
@@ -61,7 +62,7 @@ def read_upload(event: Event, upload: Upload, answers: Answers = NO_ANSWERS) -> 
 
 def _layout(event: Event) -> Layout:
     words = HIT_MISS_WORDS if any(outcome.hit_miss for outcome in event.outcomes.values()) else ()
-    return Layout((*event.factors, *event.outcomes), (TRIAL, DAY), frozenset(words))
+    return Layout((*event.factors, *event.outcomes), (TRIAL, DAY), frozenset(words), tuple(event.outcomes))
 
 
 def _trials(event: Event, table: Table, report: Report) -> Trials:
@@ -92,15 +93,24 @@ def _check_censoring_columns(event: Event, table: Table, report: Report) -> None
                 report.notes.add(Problem("This column is kept, but the model does not read it.", remedy, column=other))
 
 
+def _note_absent_outcomes(event: Event, table: Table, report: Report) -> None:
+    for name in event.outcomes:
+        if name not in table.known:
+            close = lookalike(name, table.others)
+            remedy = f"If '{close}' is that column, in the same units, rename it." if close else ""
+            report.notes.add(Problem(f"There is no column '{name}', so this file tells nothing of it.", remedy))
+
+
 def _with_outcomes(event: Event, table: Table, report: Report) -> Table:
-    """The table without the rows that lack an outcome. The user must agree to that."""
-    blanks = {name: table.blank(name) for name in event.outcomes}
-    lacking = np.logical_or.reduce(list(blanks.values()))
+    """The table without the rows that have no outcome at all. The user must agree to that."""
+    blanks = {name: table.blank(name) for name in event.outcomes if name in table.known}
+    lacking = np.logical_and.reduce(list(blanks.values()))
     if not lacking.any():
         return table
-    names = " or ".join(f"'{name}'" for name, blank in blanks.items() if blank.any())
+    names = " or ".join(f"'{name}'" for name in blanks)
+    blank = f"Column {names} is blank" if len(blanks) == 1 else "Every outcome is blank"
     rows, count = rows_in_words(table.rows[lacking]), int(lacking.sum())
-    text = f"Column {names} is blank in {rows}. Fill in what was measured, or leave out what was not run."
+    text = f"{blank} in {rows}. Fill in what was measured, or leave out what was not run."
     skip = "Leave that row out" if count == 1 else f"Leave those {count:,} rows out"
     if report.ask("blank-outcomes", text, {"skip": skip}):
         report.notes.add(Problem(f"Left out, as you chose, with no {names}: {rows}.", ""))

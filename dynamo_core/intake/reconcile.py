@@ -1,7 +1,7 @@
 """A file's trials set against those already stored, so that none is counted twice and none is lost as a duplicate."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from functools import partial
@@ -55,6 +55,8 @@ class Reconciliation:
     """The repeated rows that give a stored trial its first id."""
     vouched: Mapping[int, int] = field(default_factory=dict)
     """For each trial that the file bears out, its position in `merged` and the row that does so."""
+    untold: tuple[str, ...] = ()
+    """The model's columns of which the file says nothing, and for which it does not vouch."""
     problems: tuple[Problem, ...] = ()
     questions: tuple[Question, ...] = ()
     """Every question that arose, answered or not. An answer can raise another."""
@@ -81,26 +83,29 @@ def reconcile(
     """
     known = _with_censoring(event, known)
     incoming = _spelled_as(known, _with_censoring(event, incoming))
-    modelled = model_columns(event)
-    others = [name for name in incoming if name not in (TRIAL, DAY, *modelled)]
-    stored, rows = rows_of(event, known, others), rows_of(event, incoming, others)
-    numbers, columns = incoming.index.tolist(), [TRIAL, DAY, *modelled, *others]
+    # An outcome that the file never gives is no part of the comparison, so its stored values stand.
+    told = event.only([name for name in event.outcomes if incoming[name].notna().any()] or event.outcomes)
+    others = [name for name in incoming if name not in (TRIAL, DAY, *model_columns(event))]
+    stored, rows = rows_of(told, known, others), rows_of(told, incoming, others)
+    numbers, columns = incoming.index.tolist(), [TRIAL, DAY, *model_columns(told), *others]
 
     problems = _mixed_days(stored, rows, numbers) or _ids_twice(stored, rows, numbers)
     if problems:
         return Reconciliation(known, known.iloc[:0], problems=tuple(problems))
 
-    matching = Matching(stored, rows, Evidence.of(event, stored, rows), answers)
+    matching = Matching(stored, rows, Evidence.of(told, stored, rows), answers)
     matching.restarting |= restarting
-    matching.run(seen, partial(_describe, event, columns, numbers))
-    return _outcome(event, known, incoming, matching, columns)
+    matching.run(seen, partial(_describe, told, columns, numbers))
+    return _outcome(event, told, known, incoming, matching, columns)
 
 
 def has_restarting_ids(event: Event, trials: Trials) -> bool:
     return ids_restart(rows_of(event, trials, ()))
 
 
-def _outcome(event: Event, known: Trials, incoming: Trials, matching: Matching, columns: list[str]) -> Reconciliation:
+def _outcome(
+    event: Event, told: Event, known: Trials, incoming: Trials, matching: Matching, columns: list[str]
+) -> Reconciliation:
     numbers = incoming.index.tolist()
     new = sorted(row.position for row in matching.rows)
     named = {row: trial for row, trial in matching.same.items() if trial.id is None and row.id is not None}
@@ -111,7 +116,8 @@ def _outcome(event: Event, known: Trials, incoming: Trials, matching: Matching, 
         places[trial.position]: numbers[row.position] for row, trial in (matching.same | matching.changed).items()
     }
     vouched |= {place: numbers[position] for place, position in enumerate(new, start=int(remains.sum()))}
-    changes = (Change(numbers[row.position], _shown(event, columns, row, old)) for row, old in matching.changed.items())
+    changes = (Change(numbers[row.position], _shown(told, columns, row, old)) for row, old in matching.changed.items())
+    untold = [name for name in event.outcomes if name not in told.outcomes]
     return Reconciliation(
         merged=_merged(event, known, incoming.iloc[new], matching.changed | named, remains, columns),
         removed=known[~remains],
@@ -120,11 +126,26 @@ def _outcome(event: Event, known: Trials, incoming: Trials, matching: Matching, 
         changed=tuple(sorted(changes, key=lambda change: change.row)),
         named=tuple(sorted(numbers[row.position] for row in named)),
         vouched=vouched,
-        problems=tuple(_needs_day(row, numbers) for row in matching.unplaced),
+        untold=tuple(name for name in model_columns(event) if name not in columns),
+        problems=(*(_needs_day(row, numbers) for row in matching.unplaced), *_erasures(known[~remains], untold)),
         questions=tuple(matching.questions),
         unanswered=tuple(question for question in matching.questions if not question.answer(matching.answers)),
-        notes=(f"The file gives ids to {count(len(named), 'stored trial')} that had none.",) if named else (),
+        notes=tuple(_notes(len(named), sum(row.fills_in(trial) for row, trial in matching.changed.items()))),
     )
+
+
+def _notes(named: int, filled: int) -> Iterator[str]:
+    if named:
+        yield f"The file gives ids to {count(named, 'stored trial')} that had none."
+    if filled:
+        yield f"The file fills in an outcome that {count(filled, 'stored trial')} lacked."
+
+
+def _erasures(removed: Trials, untold: list[str]) -> Iterator[Problem]:
+    for name in untold:
+        if held := int(removed[name].notna().sum()):
+            fault = f"Replacing would erase '{name}' from {count(held, 'stored trial')}, and the file does not give it."
+            yield Problem(fault, "Add the rows instead, put that column in the file, or withdraw the earlier upload.")
 
 
 def _merged(event: Event, known: Trials, new: Trials, altered: Pairs, remains: Any, columns: list[str]) -> Trials:
@@ -152,7 +173,10 @@ def _shown(event: Event, columns: list[str], row: Row, trial: Row) -> dict[str, 
     for name, outcome in event.outcomes.items():
         companion = censoring_column(name)
         if differences.pop(companion, None) or name in differences:
-            old, new = (written(outcome, values[name], values.get(companion, 0.0)) for values in both)
+            old, new = (
+                None if values[name] is None else written(outcome, values[name], values.get(companion, 0.0))
+                for values in both
+            )
             differences[name] = old, new
     return {name: differences[name] for name in columns if name in differences}
 

@@ -1,6 +1,7 @@
 """Which rows under a header are data. No row that holds anything is passed over without a note or a problem."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 
@@ -31,16 +32,16 @@ def data_rows(header: Header, layout: Layout, report: Report) -> Indices:
     rows = filled[filled > header.index]
 
     # A row with a number for its outcome (in a plan, for its day) is neither a heading nor a comment.
-    anchor = header.places[layout.required[-1]][0]
-    wordy = rows[~header.sheet.where(rows, anchor, is_numeric)]
-    repeats = _repeated_headers(header, layout, wordy, anchor)
+    anchors = [header.places[name][0] for name in layout.anchors(header.places)]
+    wordy = rows[~_in_any(header, rows, anchors, is_numeric)]
+    repeats = _repeated_headers(header, layout, wordy, anchors[-1])
     _pass_over(header, repeats, "repeats the header", report)
     rows = rows[~np.isin(rows, repeats)]
 
     totals = _totals(header, rows)
     report.problems.add_each(rows[totals], lambda index: _total_problem(header, index))
     rows = rows[~totals]
-    results = rows[header.sheet.where(rows, anchor, layout.is_value)] if layout.words else rows[:0]
+    results = rows[_in_any(header, rows, anchors, layout.is_value)] if layout.words else rows[:0]
     rows = _without_remarks(header, rows, np.setdiff1d(wordy, results), results, report)
 
     if header.sheet.separator:
@@ -48,6 +49,10 @@ def data_rows(header: Header, layout: Layout, report: Report) -> Indices:
         check_swallowed(header, layout, rows, report)
     check_unnamed(header, rows, report)
     return rows
+
+
+def _in_any(header: Header, rows: Indices, places: list[int], test: Callable[[Cell], bool]) -> Mask:
+    return np.asarray(np.any([header.sheet.where(rows, place, test) for place in places], axis=0))
 
 
 def _pass_over(header: Header, rows: Indices, reason: str, report: Report) -> None:

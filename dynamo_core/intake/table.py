@@ -56,6 +56,8 @@ class Table:
         return Column(self.header.cells[place], [sheet.values[code] for code in distinct.tolist()], codes, self.rows)
 
     def blank(self, name: str) -> Mask:
+        if name not in self.known and name not in self.others:
+            return np.ones(len(self.rows), dtype=bool)
         return np.asarray(self.header.sheet.grid[self.rows - 1, self._place(name)] == BLANK)
 
     def without(self, left_out: Mask) -> Self:

@@ -48,6 +48,11 @@ def completed(event: Event, fixed: Coded, shape: tuple[int, ...], rng: np.random
     }
 
 
+def own_noise(event: Event, rng: np.random.Generator) -> np.random.Generator:
+    """An event's parts get one seed, so as to meet the same conditions. All else that they draw must be independent."""
+    return rng.spawn(event.part)[-1] if event.part else rng
+
+
 @dataclass(frozen=True)
 class Design:
     """How one outcome's regression sees the conditions."""

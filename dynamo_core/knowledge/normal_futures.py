@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import betaincinv, gammaincinv, ndtr, ndtri, stdtrit
 
-from .design import Design, coded, completed
+from .design import Design, coded, completed, own_noise
 from .groups import Groups
 from .profile import Nodes, Profile, blurred_normal
 from .protocol import Array, Information, Margins
@@ -86,6 +86,7 @@ class NormalFutures:
         focus = self.profile.moments[0][:, 1:].mean(axis=0) @ gain
         focus[~focus.any(axis=1), 0] = 1
         focus /= np.linalg.norm(focus, axis=1, keepdims=True)
+        rng = own_noise(self.design.event, rng)
         surprises, scatter = self._surprises(trials, groups.spread(focus.T).T, normals, rng)
         mean = self.mean + groups.times(gain, surprises)
         return replace(self, groups=groups, root=root, mean=mean, dof=self.dof + trials, scatter=scatter)

@@ -20,6 +20,7 @@ from scipy.special import bdtr, exprel, gammaincinv, log_ndtr, ndtr, ndtri
 from dynamo_core.event import Event, Trials, censoring
 from dynamo_core.event.outcomes import MissDistance, TimeToFailure
 
+from .design import own_noise
 from .groups import lone_information
 from .protocol import Array, Information, Margins
 from .quantiles import NODES, log_gamma, logit_beta, margins_at_nodes
@@ -120,7 +121,8 @@ class RateFutures:
         return 1 if len(settings) == 1 else 2 if self.model.run_length is None else 3
 
     def after(self, settings: pd.DataFrame, normals: Array, seed: int) -> Self:
-        observed, exposure = self._day(len(settings), normals.astype(float), np.random.default_rng(seed))
+        rng = own_noise(self.model.event, np.random.default_rng(seed))
+        observed, exposure = self._day(len(settings), normals.astype(float), rng)
         run_time = exposure if self.model.outcome.timed else np.zeros(len(self))
         return replace(self, shape=self.shape + observed, rate=self.rate + exposure, run_time=run_time)
 

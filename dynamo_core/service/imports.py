@@ -163,7 +163,7 @@ def _store(book: BookWriter, now: Snapshot, upload: Upload, found: Preview, answ
 def _assertions(known: Sequence[int], first_new: int, outcome: Reconciliation) -> list[Assertion]:
     removed = {known[position] for position in outcome.removed.index}
     keys = [*(key for key in known if key not in removed), *range(first_new, first_new + len(outcome.new))]
-    cells = encode_trials(outcome.merged.iloc[list(outcome.vouched)])
+    cells = encode_trials(outcome.merged.iloc[list(outcome.vouched)], outcome.untold)
     vouched = zip(outcome.vouched.items(), cells, strict=True)
     return [
         *(Assertion(keys[position], text, row) for (position, row), text in vouched),

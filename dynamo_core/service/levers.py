@@ -135,4 +135,5 @@ def _judgement_levers(event: Event) -> Iterator[Lever]:
         yield Lever(("utility", "softness"), group, "Softness", stated, np.geomspace(0.002, 0.3, STOPS), "percent")
     for name in event.outcomes:
         path = ("outcomes", name, "prior", _STRENGTH)
-        yield Lever(path, group, "Strength of the prior", 1.0, np.geomspace(0.02, 20, STOPS), "times")
+        label = "Strength of the prior" + (f" for {name}" if len(event.outcomes) > 1 else "")
+        yield Lever(path, group, label, 1.0, np.geomspace(0.02, 20, STOPS), "times")

@@ -9,6 +9,7 @@ import pandas as pd
 
 from dynamo_core.event import DAY, Day, Event, Plan, Trials, censoring_column, no_trials
 
+_UNTOLD = ""  # no column has this name
 _encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, sort_keys=True).encode
 
 
@@ -20,11 +21,22 @@ def day_from_json(day: int | str) -> Day:
     return date.fromisoformat(day) if isinstance(day, str) else day
 
 
-def encode_trials(trials: Trials) -> list[str]:
-    """One text for each trial, blanks left out. Equal trials give equal text."""
-    columns = _columns(trials)
+def encode_trials(trials: Trials, untold: Sequence[str] = ()) -> list[str]:
+    """One text for each trial, blanks left out. Equal trials give equal text. `completed` fills in the `untold`."""
+    columns = _columns(trials.drop(columns=list(untold)))
+    if untold:
+        columns[_UNTOLD] = [list(untold)] * len(trials)
     rows = (zip(columns, row, strict=True) for row in zip(*columns.values(), strict=True))
     return [_encode({name: cell for name, cell in row if cell is not None}) for row in rows]
+
+
+def completed(cells: str, before: str | None) -> str:
+    """A trial's cells, with those that its upload said nothing of as they were before."""
+    if f'"{_UNTOLD}":[' not in cells:
+        return cells
+    own, earlier = json.loads(cells), json.loads(before or "{}")
+    kept = {name: earlier[name] for name in own.pop(_UNTOLD, ()) if name in earlier}
+    return _encode(own | kept)
 
 
 def decode_trials(event: Event, cells: Iterable[str], columns: Sequence[str] = ()) -> Trials:

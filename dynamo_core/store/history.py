@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from dynamo_core.event import Day
 
+from .cells import completed
 from .records import Entry, Kind
 
 
@@ -99,5 +100,7 @@ class History:
         for key, cells in self.asserted[batch].items():
             if cells is None:
                 state.pop(key, None)
-            elif key not in state or state[key].cells != cells:
-                state[key] = Standing(cells, batch)
+                continue
+            before = state[key].cells if key in state else None
+            if (after := completed(cells, before)) != before:
+                state[key] = Standing(after, batch)

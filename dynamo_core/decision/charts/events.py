@@ -25,6 +25,8 @@ def chart_for(
 ) -> Chart | RateChart:
     """Starting after these trials, for the named plan or else the first that has days left."""
     trials = checked_trials(event, no_trials(event) if trials is None else trials)
+    if len(event.outcomes) > 1:
+        raise DynamoError("An event with several outcomes has no decision chart: its state is more than two counts.")
     if not has_chart(event):
         raise DynamoError("Only a hit/miss, miss-distance or time-to-failure event has a decision chart.")
     if not (plans := remaining_plans(event, trials, closed)):
