@@ -41,9 +41,9 @@ TRIALS = pd.DataFrame(
 )
 
 
-def planned(**plans):
-    tables = tomllib.loads(EVENT) | {"costs": {"per_day": 5000, "per_trial": 500}}
-    return Scenario(tables, TRIALS, plans or {"baseline": pd.DataFrame({"day": [2, 2, 3, 3], "mode": list("ABAB")})})
+def planned():
+    tables = tomllib.loads(EVENT) | {"costs": {"per_day": 50_000}, "utility": {"roll_up": "mean", "shape": "linear"}}
+    return Scenario(tables, TRIALS, {"baseline": pd.DataFrame({"day": [2, 2, 3, 3], "mode": list("ABAB")})})
 
 
 def test_each_case_is_as_in_an_event_of_its_own_and_merit_is_their_product():

@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from dynamo_core.event import Day
 from dynamo_core.knowledge import Array
 
+from .basis import Basis
+
 
 class Result(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
@@ -76,6 +78,7 @@ class Status(Result):
     outcomes: dict[str, Any]
     cases: dict[str, CaseResult]
     oe: Spread
+    build: Basis | None = None
 
     @property
     def failing_cases(self) -> list[str]:

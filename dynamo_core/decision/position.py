@@ -22,10 +22,12 @@ from dynamo_core.event import (
     no_trials,
     remaining_plans,
 )
+from dynamo_core.event.trials import WEIGHT
 from dynamo_core.knowledge import Knowledge, prior_knowledge
 from dynamo_core.knowledge.design import coded
 
 from .assessment import CaseResult, Spread, Status
+from .basis import Basis
 from .choosing import Chooser
 from .coverage import Coverage
 from .merit import Merit
@@ -75,7 +77,8 @@ class Position:
             )
             for index, case in enumerate(self.event.requirements)
         }
-        return Status(trials=len(self.trials), outcomes=self.knowledge.summary(), cases=cases, oe=spread(-1))
+        outcomes, build = self.knowledge.summary(), Basis.of(self.event, self.trials)
+        return Status(trials=len(self.trials), outcomes=outcomes, cases=cases, oe=spread(-1), build=build)
 
     def simulator(self, *plans: Sequence[PlanDay]) -> Simulator:
         """For one plan's days or, given several plans, for choosing among them each evening."""
@@ -90,5 +93,7 @@ class Position:
 def _in_order(table: pd.DataFrame, event: Event) -> pd.DataFrame:
     """Rows in an order that depends only on their values, so that not even rounding depends on the order of upload."""
     factors = coded(event, table)
-    measured = [table[name].to_numpy() for name in model_columns(event) if name in table and name not in factors]
+    measured = [
+        table[name].to_numpy() for name in (*model_columns(event), WEIGHT) if name in table and name not in factors
+    ]
     return table.take(np.lexsort(keys)) if (keys := [*factors.values(), *measured]) else table

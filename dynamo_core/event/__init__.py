@@ -3,12 +3,14 @@
 from .checks import CHOOSING, CONTINUE
 from .days import Day, day_label, day_numbers, day_order, days_of, trials_until
 from .definition import Costs, Decision, Event, Factor, Requirement, Utility
+from .names import BUILD
 from .outcomes import Outcome
 from .plan import TRIAL_BY_TRIAL, Plan, PlanDay, day_cost, remaining_days, remaining_plans
 from .toml import EventError, parse_event
 from .trials import DAY, TRIAL, Trials, censoring, censoring_column, checked_trials, in_case, model_columns, no_trials
 
 __all__ = [
+    "BUILD",
     "CHOOSING",
     "CONTINUE",
     "DAY",

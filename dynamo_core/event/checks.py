@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from .builds import tracks_builds
 from .definition import Event, Requirement
 from .names import DAY, INTERCEPT, TRIAL, fold, hint
 from .outcomes import Regression, RegressionPrior
@@ -29,6 +30,8 @@ def faults(event: Event) -> Iterator[Fault]:
 
 
 def _column_faults(event: Event) -> Iterator[Fault]:
+    if event.builds and not tracks_builds(event):
+        yield "builds", "This needs the column 'build', which a factor or an outcome has taken. Rename that."
     seen: set[str] = set()
     for table, names in (("factors", event.factors), ("outcomes", event.outcomes)):
         for name in names:

@@ -19,6 +19,7 @@ from .table import LARGEST, Count, Flag, Level, Name, NonNegative, Number, Posit
 
 if TYPE_CHECKING:
     from .plan import Plan
+    from .trials import Trials
 
 MAX_FACTORS = 100
 MAX_LEVELS = 200
@@ -94,9 +95,9 @@ class Requirement(Table):
         return table | {bound: threshold, "probability": probability}
 
     @model_validator(mode="after")
-    def _has_at_most_one_threshold(self) -> Self:
-        if self.at_most is not None and self.at_least is not None:
-            raise ValueError("Give either 'at_most' or 'at_least'.")
+    def _leaves_room_between_its_bounds(self) -> Self:
+        if self.at_most is not None and self.at_least is not None and self.at_least >= self.at_most:
+            raise ValueError("'at_least' must be below 'at_most': a trial has to fall between them.")
         return self
 
     @model_serializer(mode="wrap")
@@ -110,8 +111,18 @@ class Requirement(Table):
 
     @property
     def threshold(self) -> float | None:
-        """None for a hit/miss outcome."""
+        """None for a hit/miss outcome, and the upper of two bounds."""
         return self.at_least if self.at_most is None else self.at_most
+
+    @property
+    def bounds(self) -> dict[str, float]:
+        """By key, the lower first."""
+        given = {"at_least": self.at_least, "at_most": self.at_most}
+        return {key: bound for key, bound in given.items() if bound is not None}
+
+    @property
+    def two_sided(self) -> bool:
+        return len(self.bounds) == 2
 
 
 class Utility(Table):
@@ -153,6 +164,30 @@ class PlanFile(Table):
     file: Annotated[str, StringConstraints(min_length=1)]
 
 
+class EarlierTest(PlanFile):
+    """Results of another test event, each of which counts as `weight` of a trial in the prior."""
+
+    weight: Annotated[Number, Field(gt=0, le=1)]
+
+
+class Builds(Table):
+    """The build of the system that is being judged, and how the trials of any other count."""
+
+    current: Level
+    earlier: Literal["pool", "discount", "drop"]
+    discount: Annotated[Number, Field(ge=0, le=1)] | None = None
+
+    @model_validator(mode="after")
+    def _discount_is_whole(self) -> Self:
+        if (self.earlier == "discount") != (self.discount is not None):
+            raise ValueError("Give 'discount', a weight between 0 and 1, with earlier = \"discount\" and only then.")
+        return self
+
+    @property
+    def weight(self) -> float:
+        return float(self.earlier == "pool") if self.discount is None else self.discount
+
+
 class Limits(Table):
     max_trials: Annotated[Count, Field(le=MAX_TRIALS)] | None = None
     trials_per_day: Count | None = None
@@ -173,8 +208,11 @@ class Event(Table):
     costs: Costs = Costs()
     plans: Annotated[dict[Name, PlanFile], Field(max_length=MAX_PLANS)] = Field(default_factory=dict)
     limits: Limits = Limits()
+    builds: Builds | None = None
+    earlier_tests: Annotated[dict[Name, EarlierTest], Field(max_length=MAX_PLANS)] = Field(default_factory=dict)
 
     _plan_rows: Mapping[str, "Plan"] = PrivateAttr(default_factory=dict)
+    _earlier_rows: Mapping[str, "Trials"] = PrivateAttr(default_factory=dict)
     _part: int = PrivateAttr(default=0)
 
     @property
@@ -185,6 +223,16 @@ class Event(Table):
     def with_plan_rows(self, rows: Mapping[str, "Plan"]) -> Self:
         event = self.model_copy()
         event._plan_rows = {name: rows[name] for name in self.plans}
+        return event
+
+    @property
+    def earlier_rows(self) -> Mapping[str, "Trials"]:
+        """Each earlier test's results, attached like a plan's rows."""
+        return self._earlier_rows
+
+    def with_earlier_rows(self, rows: Mapping[str, "Trials"]) -> Self:
+        event = self.model_copy()
+        event._earlier_rows = {name: rows[name] for name in self.earlier_tests}
         return event
 
     def only(self, outcomes: Collection[str]) -> Self:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 DAY = "day"
 TRIAL = "trial"
+BUILD = "build"
 INTERCEPT = "intercept"
 
 

@@ -152,7 +152,7 @@ class _Rate(_FactorFree):
 
     def reading(self, case: "Requirement", oe: float) -> float | None:
         beyond = oe if case.at_most is None else 1 - oe
-        if case.threshold is None:
+        if case.threshold is None or case.two_sided:
             return None
         return self.reading_at(-math.log(beyond) / case.threshold**self.power) if beyond > 0 else 0.0
 

@@ -16,18 +16,18 @@ _NEEDS = {
 
 
 def threshold_faults(case: Requirement, name: str, outcome: Outcome) -> Iterator[Fault]:
-    key = "at_least" if case.at_most is None else "at_most"
+    key, lowest = next(iter(case.bounds.items()), ("", 0.0))
     own = (outcome.reading_label or "").lower()
     if case.stated_as and case.stated_as != own:
         yield case.stated_as, f"This states {_STATES[case.stated_as]}, which '{name}' is not. Remove it."
     elif case.threshold is None:
         if not outcome.hit_miss:
-            yield "", "Give either 'at_most' or 'at_least'."
+            yield "", "Give either 'at_most' or 'at_least', or both."
     elif outcome.hit_miss:
         yield key, f"'{name}' is a hit or a miss, so it has no threshold. Keep only 'probability', the share of hits."
-    elif case.threshold <= 0 and outcome.positive:
+    elif lowest <= 0 and outcome.positive:
         yield key, f"Must be above zero, as '{name}' always is."
-    elif case.threshold <= 0 and outcome.non_negative:
+    elif lowest <= 0 and outcome.non_negative:
         yield key, f"Must be above zero, as '{name}' is never below it."
 
 

@@ -8,9 +8,11 @@ One row a trial, in a pandas DataFrame with these columns:
 - each outcome: a float, which for hit/miss is 1.0 or 0.0. Of several outcomes, one that was not measured is NaN;
 - beside an outcome that can be censored, its `censoring_column`: +1.0 where the true value is above the one given, -1.0
   where it is below, and 0.0 where it is exact. A table that a program builds may leave this column out;
+- optionally `build`, as text: see `builds`. `checked_trials` turns it into each trial's weight;
 - any others, as text. They are kept, and no model reads them.
 """
 
+import math
 from datetime import date, datetime
 from numbers import Real
 from typing import Any, TypeAlias
@@ -20,22 +22,26 @@ import pandas as pd
 
 from dynamo_core.errors import DynamoError
 
+from .builds import build_names, build_weights
 from .definition import Event
-from .names import DAY, TRIAL, hint
+from .names import BUILD, DAY, TRIAL, hint
 from .outcomes import Outcome
 from .table import LARGEST
 
 __all__ = [
     "DAY",
     "TRIAL",
+    "WEIGHT",
     "Trials",
     "censoring",
     "censoring_column",
     "checked_trials",
+    "earlier_results",
     "in_case",
     "informing",
     "model_columns",
     "no_trials",
+    "total",
     "weights_of",
 ]
 
@@ -59,6 +65,12 @@ def weights_of(trials: Trials) -> Any:
     return trials[WEIGHT].to_numpy(dtype=float) if WEIGHT in trials else np.ones(len(trials))
 
 
+def total(weights: Any) -> float:
+    """Their sum, whatever their order, and as a whole number if it is one."""
+    found = math.fsum(weights.tolist())
+    return int(found) if found.is_integer() else found
+
+
 def model_columns(event: Event) -> list[str]:
     """Every column that the model reads. Sort, compare and fingerprint trials by these."""
     censorable = [name for name, outcome in event.outcomes.items() if outcome.censorable]
@@ -73,8 +85,8 @@ def no_trials(event: Event) -> Trials:
 
 
 def informing(event: Event, outcome: str, trials: Trials) -> Any:
-    """Which trials tell of an outcome."""
-    return trials[outcome].notna().to_numpy(copy=True)
+    """Which trials tell of an outcome: they measured it, and their build is not dropped."""
+    return trials[outcome].notna().to_numpy() & (build_weights(event, trials) > 0)
 
 
 def in_case(event: Event, case: int, trials: Trials) -> Any:
@@ -102,7 +114,20 @@ def checked_trials(event: Event, table: pd.DataFrame) -> Trials:
             columns[censoring_column(name)] = sides
     if np.isnan([columns[name] for name in event.outcomes]).all(axis=0).any():
         raise DynamoError("One of the trials has no outcome at all. Fill in what was measured, or leave it out.")
+    if ((builds := build_names(event, table)) != "").any() or event.builds:
+        columns |= {BUILD: builds.array, WEIGHT: build_weights(event, table)}
     return pd.DataFrame(columns)
+
+
+def earlier_results(event: Event) -> Trials:
+    """The results of the event's earlier tests, with their weights. Their days and builds are not this event's."""
+    plain, tables = event.model_copy(update={"builds": None}), []
+    for name, test in event.earlier_tests.items():
+        if name not in event.earlier_rows:
+            raise DynamoError(f"The results of the earlier test '{name}' have not been read. Use `load_event`.")
+        rows = event.earlier_rows[name]
+        tables.append(checked_trials(plain, rows.filter(model_columns(event))).assign(**{WEIGHT: test.weight}))
+    return pd.concat(tables, ignore_index=True).sort_values([*model_columns(event), WEIGHT], ignore_index=True)
 
 
 def _results(column: pd.Series, outcome: Outcome) -> Any:

@@ -68,8 +68,8 @@ def _sizes(event: Event, name: str) -> Sequence[float]:
         return event.factors[name].range or ()
     if event.outcomes[name].hit_miss:
         return ()
-    thresholds = [case.threshold for case in event.requirements if event.outcome_of(case) == name]
-    return [threshold for threshold in thresholds if threshold is not None] or [np.inf]
+    cases = [case for case in event.requirements if event.outcome_of(case) == name]
+    return [bound for case in cases for bound in case.bounds.values()] or [np.inf]
 
 
 def _hits(column: Column, report: Report) -> Any:

@@ -4,12 +4,14 @@ import posixpath
 from collections.abc import Sequence
 from pathlib import Path
 
-from dynamo_core.event import Event, EventError, parse_event
+from dynamo_core.event import DAY, Event, EventError, Trials, model_columns, parse_event
+from dynamo_core.event.builds import builds_in, named
 
 from .files import FilePath, decode, open_upload
-from .findings import NO_ANSWERS, Answers, IntakeError, Upload, keyword_answers
+from .findings import NO_ANSWERS, Answers, IntakeError, Problem, Upload, keyword_answers
 from .limits import MAX_BYTES
 from .plans import read_plan
+from .reading import read_upload
 
 
 def load_event(path: FilePath, **answers: str | None) -> Event:
@@ -18,30 +20,48 @@ def load_event(path: FilePath, **answers: str | None) -> Event:
 
 
 def open_definition(path: FilePath) -> tuple[Upload, list[Upload]]:
-    """An event file and its plan files from disk. Each plan file is named by its path as the event writes it."""
+    """An event file and the files that it names, from disk. Each of those is named by its path as the event writes it."""
     event_file = open_upload(path)
     plan_files: dict[str, Upload] = {}
-    for name, plan in _parse(event_file).plans.items():
+    for key, file in _files(_parse(event_file)).items():
         try:
-            content = open_upload(Path(path).parent / _path(plan.file)).content
+            content = open_upload(Path(path).parent / _path(file)).content
         except IntakeError as error:
-            raise EventError(event_file.name, [(f"plans.{name}.file", str(error))]) from None
-        plan_files[_path(plan.file)] = Upload(plan.file, content)
+            raise EventError(event_file.name, [(key, str(error))]) from None
+        plan_files[_path(file)] = Upload(file, content)
     return event_file, list(plan_files.values())
 
 
 def read_definition(event_file: Upload, plan_files: Sequence[Upload], answers: Answers = NO_ANSWERS) -> Event:
     """The event that uploaded files define. A question on a plan is scoped by the plan's name."""
     event = _parse(event_file)
-    matches = {name: _matches(event, plan.file, plan_files) for name, plan in event.plans.items()}
-    faults = [
-        (f"plans.{name}.file", _unmatched(event, event.plans[name].file, plan_files))
-        for name, found in matches.items()
-        if len(found) != 1
-    ]
+    files = _files(event)
+    matches = {file: _matches(event, file, plan_files) for file in files.values()}
+    faults = [(key, _unmatched(event, key, plan_files)) for key, file in files.items() if len(matches[file]) != 1]
     if faults:
         raise EventError(event_file.name, faults)
-    return event.with_plan_rows({name: read_plan(event, name, found[0], answers) for name, found in matches.items()})
+    plans = {name: read_plan(event, name, matches[plan.file][0], answers) for name, plan in event.plans.items()}
+    earlier = {name: _results(event, matches[test.file][0], answers) for name, test in event.earlier_tests.items()}
+    return event.with_plan_rows(plans).with_earlier_rows(earlier)
+
+
+def _files(event: Event) -> dict[str, str]:
+    """The files that an event names, by key."""
+    plans = {f"plans.{name}.file": plan.file for name, plan in event.plans.items()}
+    return plans | {f"earlier_tests.{name}.file": test.file for name, test in event.earlier_tests.items()}
+
+
+def _results(event: Event, upload: Upload, answers: Answers) -> Trials:
+    """An earlier test's trials, which need no days even if this event has a plan."""
+    reading = read_upload(event.model_copy(update={"plans": {}}), upload, answers)
+    if not reading.ready:
+        raise IntakeError(upload.name, reading.problems, [q for q in reading.questions if q.answer(answers) is None])
+    if reading.trials.empty:
+        raise IntakeError(upload.name, [Problem("It has no trials.", "Check that this is the right file.")])
+    if len(builds := builds_in(event, reading.trials)) > 1:
+        fault = f"It holds several builds ({named([build.name for build in builds])}), which would all count alike."
+        raise IntakeError(upload.name, [Problem(fault, "Make each an earlier test of its own, or delete the column.")])
+    return reading.trials[[DAY, *model_columns(event)]].reset_index(drop=True)
 
 
 def _parse(event_file: Upload) -> Event:
@@ -62,16 +82,17 @@ def _matches(event: Event, written: str, files: Sequence[Upload]) -> list[Upload
     return list(dict.fromkeys(file for file in files if _base(file.name) == _base(written)))
 
 
-def _unmatched(event: Event, written: str, files: Sequence[Upload]) -> str:
+def _unmatched(event: Event, key: str, files: Sequence[Upload]) -> str:
+    written, kind = _files(event)[key], "plan" if key.startswith("plans") else "trial"
     namesakes = [file for file in files if _base(file.name) == _base(written)]
     if namesakes and (len(namesakes) > 1 or _shares_name(event, written)):
-        return f"Several plan files have the name of '{written}'. Give each a name of its own."
+        return f"Several {kind} files have the name of '{written}'. Give each a name of its own."
     given = f" The files given are: {', '.join(file.name for file in files)}." if files else ""
-    return f"The plan file '{written}' is missing. Add it along with the event file.{given}"
+    return f"The {kind} file '{written}' is missing. Add it along with the event file.{given}"
 
 
 def _shares_name(event: Event, written: str) -> bool:
-    return len({_path(plan.file).casefold() for plan in event.plans.values() if _base(plan.file) == _base(written)}) > 1
+    return len({_path(file).casefold() for file in _files(event).values() if _base(file) == _base(written)}) > 1
 
 
 def _path(written: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dynamo_core.event import DAY, TRIAL, Event, Trials, censoring, censoring_column
+from dynamo_core.event import BUILD, DAY, TRIAL, Event, Trials, censoring, censoring_column
 
 from .notation import written
 from .sheet import as_text, guard
@@ -17,7 +17,8 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 def template_csv(event: Event, rows: pd.DataFrame | None = None) -> str:
     """The header to fill in, and under it any days and settings in `rows`."""
     table = pd.DataFrame() if rows is None else rows
-    return trials_csv(event, table.reindex(columns=[TRIAL, DAY, *event.factors, *event.outcomes]))
+    table = table.reindex(columns=[TRIAL, DAY, *event.factors, *event.outcomes])
+    return trials_csv(event, table.assign(**{BUILD: event.builds.current}) if event.builds else table)
 
 
 def as_written(event: Event, trials: Trials) -> pd.DataFrame:

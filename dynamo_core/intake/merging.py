@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from dynamo_core.event import Day, Event, Trials, no_trials
 
+from .builds import labelled
 from .files import FilePath, open_upload
 from .findings import NO_ANSWERS, Answers, IntakeError, Problem, Question, keyword_answers
 from .reading import read_upload
@@ -29,7 +30,9 @@ def read_files(event: Event, paths: Iterable[FilePath], answers: Answers = NO_AN
         reading = read_upload(event, upload, answers)
         if not reading.ready:
             raise _refusal(upload.name, reading.problems, reading.questions, answers)
-        outcome = reconcile(event, trials, reading.trials, answers, seen=upload.content in taken)
+        outcome = labelled(
+            event, reconcile(event, trials, reading.trials, answers, seen=upload.content in taken), answers
+        )
         if not outcome.ready:
             raise _refusal(upload.name, outcome.problems, outcome.questions, answers)
         check_spares(upload.name, outcome, sources)

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dynamo_core.event import DAY, TRIAL, Event, Trials, censoring_column, no_trials
+from dynamo_core.event import BUILD, DAY, TRIAL, Event, Trials, censoring_column, no_trials
 from dynamo_core.event.names import fold
+from dynamo_core.event.trials import WEIGHT
 
 from .columns import BLANK_CELL, read_columns, read_text
 from .days import given_day, read_days
@@ -69,7 +70,8 @@ def _trials(event: Event, table: Table, report: Report) -> Trials:
     ids = read_text(table.column(TRIAL)) if TRIAL in table.known else pd.array([None] * len(table.rows), dtype="str")
     columns = {TRIAL: ids, DAY: pd.Series(_days(event, table, report), index=table.rows, dtype=object)}
     columns |= read_columns(event, table, (*event.factors, *event.outcomes), report)
-    columns |= {name: read_text(table.column(name)) for name in table.others}
+    build = BUILD if BUILD in table.others else next((name for name in table.others if fold(name) == BUILD), None)
+    columns |= {BUILD if name == build else name: read_text(table.column(name)) for name in table.others}
     return pd.DataFrame(columns, index=table.rows)
 
 
@@ -80,6 +82,9 @@ def _note_lookalikes(table: Table, report: Report) -> None:
         if close := lookalike(name, table.others) or next((o for o in table.others if fold(o) in synonyms), None):
             remedy = f"If it gives each trial's {'day' if name == DAY else 'id'}, rename it '{name}'."
             report.notes.add(Problem(f"This column is not read as '{name}'.", remedy, column=close))
+    if BUILD not in map(fold, table.others) and (close := next((o for o in table.others if BUILD in fold(o)), None)):
+        remedy = f"If it gives the build of the system under test, rename it '{BUILD}'."
+        report.notes.add(Problem(f"This column is not read as '{BUILD}'.", remedy, column=close))
 
 
 def _check_censoring_columns(event: Event, table: Table, report: Report) -> None:
@@ -87,7 +92,7 @@ def _check_censoring_columns(event: Event, table: Table, report: Report) -> None
     for name, outcome in event.outcomes.items():
         remedy = f"A run counts as a failure unless its '{name}' is written as in >400."
         for other in table.others:
-            if other == censoring_column(name):
+            if other in (censoring_column(name), WEIGHT):
                 report.problems.add(Problem("This name is reserved.", "Rename or delete the column.", column=other))
             elif outcome.censorable and any(word in fold(other) for word in _TELLS_OF_CENSORING):
                 report.notes.add(Problem("This column is kept, but the model does not read it.", remedy, column=other))

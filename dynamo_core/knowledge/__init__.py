@@ -2,7 +2,9 @@
 
 from dynamo_core.event import Event
 from dynamo_core.event.outcomes import HitMiss, MissDistance, Regression, TimeToFailure
+from dynamo_core.event.trials import earlier_results
 
+from .bands import BandKnowledge, bands_of, one_sided
 from .hit_miss import HitMissKnowledge
 from .joint import JointKnowledge, parts_of
 from .normal import NormalKnowledge
@@ -13,10 +15,16 @@ __all__ = ["Array", "BetaBelief", "Futures", "GammaBelief", "Knowledge", "Margin
 
 
 def prior_knowledge(event: Event) -> Knowledge:
-    """What is known before the first trial."""
+    """What is known before the first trial: the stated prior, and the results of any earlier tests."""
     if len(parts := parts_of(event)) > 1:
-        return JointKnowledge(event, tuple(_prior_of_part(event.only(names)) for names in parts))
-    return _prior_of_part(event)
+        known: Knowledge = JointKnowledge(event, tuple(_with_bands(event.only(names)) for names in parts))
+    else:
+        known = _with_bands(event)
+    return known.update(earlier_results(event)) if event.earlier_tests else known
+
+
+def _with_bands(event: Event) -> Knowledge:
+    return BandKnowledge.of(event, _prior_of_part(one_sided(event))) if bands_of(event) else _prior_of_part(event)
 
 
 def _prior_of_part(event: Event) -> Knowledge:

@@ -15,6 +15,7 @@ from scipy.special import betaincinv, expit, ndtr, ndtri
 
 from dynamo_core.event import Trials
 from dynamo_core.event.outcomes import HitMissPrior
+from dynamo_core.event.trials import total, weights_of
 
 from .groups import lone_information
 from .protocol import Array, Information, Margins
@@ -28,8 +29,8 @@ class HitMissKnowledge:
     outcome: str
     prior: HitMissPrior
     cases: int
-    hits: int = 0
-    misses: int = 0
+    hits: float = 0
+    misses: float = 0
 
     draw_width = 2
     expected_run_time = 0.0
@@ -47,8 +48,8 @@ class HitMissKnowledge:
         return 3.0 + self.cases
 
     def update(self, trials: Trials) -> Self:
-        hits = int(np.count_nonzero(trials[self.outcome].to_numpy(dtype=float)))
-        return replace(self, hits=self.hits + hits, misses=self.misses + len(trials) - hits)
+        hit, weights = trials[self.outcome].to_numpy(dtype=float) != 0, weights_of(trials)
+        return replace(self, hits=self.hits + total(weights[hit]), misses=self.misses + total(weights[~hit]))
 
     def summary(self) -> dict[str, dict[str, Any]]:
         belief = {"a": self.a, "b": self.b, "mean": self.a / (self.a + self.b)}
@@ -58,7 +59,9 @@ class HitMissKnowledge:
         return ((np.arange(count) + 0.5) / count > self.b / (self.a + self.b)).astype(float)
 
     def futures(self, count: int) -> "HitMissFutures":
-        return HitMissFutures(self.prior, self.cases, np.full(count, self.hits), np.full(count, self.misses))
+        # Futures count in whole trials, so what discounting leaves over goes into their prior.
+        prior = self.prior.model_copy(update={"a": self.prior.a + self.hits % 1, "b": self.prior.b + self.misses % 1})
+        return HitMissFutures(prior, self.cases, np.full(count, int(self.hits)), np.full(count, int(self.misses)))
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from scipy.special import stdtrit
 from dynamo_core.event import Event, Trials
 from dynamo_core.event.outcomes import Regression
 from dynamo_core.event.terms import coefficients_of
+from dynamo_core.event.trials import total, weights_of
 
 from .design import Coded, Design, coded, coded_case, completed
 from .normal_futures import NormalFutures, Posterior, parameter_draws
@@ -41,7 +42,8 @@ class NormalKnowledge:
     design: Design
     triangle: Array
     """R with RᵀR = [X y]ᵀ[X y]: all that the trials have to say."""
-    trials: int = 0
+    trials: float = 0
+    """Their total weight."""
 
     @classmethod
     def from_prior(cls, event: Event, outcome: str) -> Self:
@@ -51,12 +53,12 @@ class NormalKnowledge:
     def update(self, trials: Trials) -> Self:
         conditions = coded(self.design.event, trials)
         y = self._scaled(trials[self.design.outcome].to_numpy(dtype=float))
-        triangle = self.triangle
+        triangle, weights = self.triangle, weights_of(trials)
         for start in range(0, len(y), BLOCK):
             rows = slice(start, start + BLOCK)
             x = self.design.matrix({name: values[rows] for name, values in conditions.items()}, y[rows].shape)
-            triangle = _triangular(np.vstack([triangle, np.column_stack([x, y[rows]])]))
-        return replace(self, triangle=triangle, trials=self.trials + len(y))
+            triangle = _triangular(np.vstack([triangle, np.column_stack([x, y[rows]]) * np.sqrt(weights[rows, None])]))
+        return replace(self, triangle=triangle, trials=self.trials + total(weights))
 
     @cached_property
     def posterior(self) -> Posterior:

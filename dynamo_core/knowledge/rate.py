@@ -19,6 +19,7 @@ from scipy.special import bdtr, exprel, gammaincinv, log_ndtr, ndtr, ndtri
 
 from dynamo_core.event import Event, Trials, censoring
 from dynamo_core.event.outcomes import MissDistance, TimeToFailure
+from dynamo_core.event.trials import total, weights_of
 
 from .design import own_noise
 from .groups import lone_information
@@ -58,7 +59,7 @@ class RateModel:
 @dataclass(frozen=True)
 class RateKnowledge:
     model: RateModel
-    observed: int = 0
+    observed: float = 0
     """The trials that were not censored: failures, or shots."""
     exposure: float = 0.0
     """The total running time, or the sum of the squared distances."""
@@ -87,8 +88,9 @@ class RateKnowledge:
         return float(self.rate * span * exprel((1 - self.shape) * span))
 
     def update(self, trials: Trials) -> Self:
-        values = trials[self.model.name].to_numpy(dtype=float) ** self.model.outcome.power
-        observed = int(np.count_nonzero(censoring(trials, self.model.name) == 0))
+        weights = weights_of(trials)
+        values = weights * trials[self.model.name].to_numpy(dtype=float) ** self.model.outcome.power
+        observed = total(weights[censoring(trials, self.model.name) == 0])
         return replace(self, observed=self.observed + observed, exposure=math.fsum([self.exposure, *values.tolist()]))
 
     def summary(self) -> dict[str, dict[str, Any]]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
 from dynamo_core.errors import DynamoError
-from dynamo_core.event import day_label, days_of
+from dynamo_core.event import Event, day_label, days_of
 from dynamo_core.intake import (
     Answers,
     IntakeError,
@@ -16,10 +16,12 @@ from dynamo_core.intake import (
     read_upload,
     reconcile,
 )
+from dynamo_core.intake.builds import choose_builds, labelled
 from dynamo_core.intake.merging import check_spares
 from dynamo_core.intake.repeat_questions import count
 from dynamo_core.store import Assertion, Batch, Book, BookWriter, File, Tally, digest_of, encode_trials
 
+from .builds import reason_for, with_builds
 from .ledger import Ledger, Snapshot, StaleError, check_days, read_snapshot
 
 
@@ -36,6 +38,8 @@ class Preview:
     questions: tuple[Question, ...]
     """All that arose, answered or not."""
     ready: bool
+    event: Event
+    """As it would be afterwards: a new build changes its `builds`."""
 
 
 @dataclass(frozen=True)
@@ -104,10 +108,12 @@ def import_uploads(
 
 def _preview(now: Snapshot, batches: Sequence[Batch], upload: Upload, reading: Reading, answers: Answers) -> Preview:
     if not reading.ready:
-        return Preview(now.revision, reading, None, reading.problems, reading.notes, reading.questions, False)
+        return Preview(
+            now.revision, reading, None, reading.problems, reading.notes, reading.questions, False, now.event
+        )
     digest, days = digest_of(upload.content), tuple(days_of(reading.trials))
     seen = any(batch.digest == digest and batch.days == days and not batch.withdrawn for batch in batches)
-    outcome = reconcile(now.event, now.trials, reading.trials, answers, seen=seen)
+    outcome = labelled(now.event, reconcile(now.event, now.trials, reading.trials, answers, seen=seen), answers)
     problems, notes = [*reading.problems, *outcome.problems], [*reading.notes]
     notes += [Problem(note, "") for note in outcome.notes]
     for day in days_of(reading.trials.loc[list(outcome.new)]):
@@ -117,8 +123,11 @@ def _preview(now: Snapshot, batches: Sequence[Batch], upload: Upload, reading: R
         check_days(now.event, outcome.merged, now.closed)
     except DynamoError as error:
         problems.append(Problem(str(error), ""))
-    questions, ready = (*reading.questions, *outcome.questions), outcome.ready and not problems
-    return Preview(now.revision, reading, outcome, tuple(problems), tuple(notes), questions, ready)
+    questions, ready, event = (*reading.questions, *outcome.questions), outcome.ready and not problems, now.event
+    if ready and outcome.alters and (choice := choose_builds(event, now.trials, outcome.merged, answers)).questions:
+        questions, ready = (*questions, *choice.questions), choice.builds is not None
+        event = event.model_copy(update={"builds": choice.builds or event.builds})
+    return Preview(now.revision, reading, outcome, tuple(problems), tuple(notes), questions, ready, event)
 
 
 def _check_still_as_previewed(book: Book, then: Snapshot, upload: Upload, found: Preview, answers: Answers) -> Snapshot:
@@ -134,7 +143,7 @@ def _check_still_as_previewed(book: Book, then: Snapshot, upload: Upload, found:
             f"The event has changed since the preview, and {upload.name} would now do something else. "
             "Nothing was imported. Check the new preview, then confirm again."
         )
-    return replace(then, trials=promised.merged)
+    return replace(then, event=shown.event, trials=promised.merged)
 
 
 def _effect(outcome: Reconciliation) -> object:
@@ -157,6 +166,10 @@ def _store(book: BookWriter, now: Snapshot, upload: Upload, found: Preview, answ
             columns=[name for name in outcome.merged if name in found.reading.trials],
             answers=answers,
         )
+    if (builds := found.event.builds) and builds != now.event.builds:
+        book.reason, reason = reason_for(builds), book.reason
+        book.define(with_builds(now.toml, builds), now.event.plan_rows, (), now.event.earlier_rows)
+        book.reason = reason
     return Receipt(upload.name, number, book.revision, notes=found.notes, **asdict(tally))
 
 

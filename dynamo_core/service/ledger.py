@@ -8,6 +8,7 @@ from threading import Lock
 
 from dynamo_core.errors import DynamoError
 from dynamo_core.event import DAY, Day, Event, Plan, Trials, day_label, days_of, parse_event
+from dynamo_core.event.definition import Builds
 from dynamo_core.intake import Answers, Upload, has_restarting_ids, read_definition, reconcile
 from dynamo_core.intake.files import decode
 from dynamo_core.intake.findings import NO_ANSWERS
@@ -46,6 +47,8 @@ class Snapshot:
     keys: tuple[int, ...]
     """For each trial, the number by which the ledger knows it through every correction."""
     toml: str
+    build_choices: tuple[Builds, ...] = ()
+    """Each `[builds]` that the event has had, oldest first."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +86,8 @@ class Ledger:
         event = read_definition(event_file, plan_files, answers)
         toml = (decode(event_file.content) or "").replace("\r\n", "\n").replace("\r", "\n")
         with self.store.creating(event_id, author) as book:
-            book.define(toml, event.plan_rows, [File(file.name, file.content) for file in (event_file, *plan_files)])
+            files = [File(file.name, file.content) for file in (event_file, *plan_files)]
+            book.define(toml, event.plan_rows, files, event.earlier_rows)
             return read_snapshot(book)
 
     def events(self) -> list[tuple[str, int]]:
@@ -158,9 +162,11 @@ class Ledger:
             now = read_snapshot(book)
             if _columns(event) != _columns(now.event):
                 raise DynamoError("A revision cannot change the event's factors, their levels, or the outcome's model.")
+            if event.earlier_tests.keys() - now.event.earlier_tests.keys():
+                raise DynamoError("A revision cannot add an earlier test.")
             check_days(event, now.trials, now.closed)
             kept = [File(file.name, file.content) for file in files]
-            book.define(toml_text, event.with_plan_rows(plan_rows).plan_rows, kept)
+            book.define(toml_text, event.with_plan_rows(plan_rows).plan_rows, kept, now.event.earlier_rows)
             return book.revision
 
     def save_assessment(
@@ -198,7 +204,8 @@ def read_snapshot(book: Book) -> Snapshot:
     state = history.state(history.withdrawn)
     columns = [name for batch in book.batches() if not batch.withdrawn for name in batch.columns]
     trials, batches = _trials(event, state, columns), tuple(trial.batch for trial in state.values())
-    return Snapshot(book.event_id, book.revision, event, trials, history.closed, batches, tuple(state), toml)
+    choices = tuple(filter(None, (parse_event(text).builds for text in book.versions()))) if event.builds else ()
+    return Snapshot(book.event_id, book.revision, event, trials, history.closed, batches, tuple(state), toml, choices)
 
 
 def check_days(event: Event, trials: Trials, closed: Collection[Day]) -> None:

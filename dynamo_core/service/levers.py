@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from dynamo_core.decision.merit import softness_of
-from dynamo_core.event import Event
+from dynamo_core.event import Event, Requirement
 from dynamo_core.event.toml import checked_event
 from dynamo_core.knowledge import Array
 
@@ -43,7 +43,7 @@ class Lever:
 
 
 def levers_of(event: Event) -> list[Lever]:
-    return [*money_levers(event), *_requirement_levers(event), *_judgement_levers(event)]
+    return [*money_levers(event), *_requirement_levers(event), *_judgement_levers(event), *_evidence_levers(event)]
 
 
 def money_levers(event: Event) -> list[Lever]:
@@ -71,7 +71,7 @@ def with_levers(event: Event, values: Mapping[tuple[str | int, ...], float]) -> 
             table.update(event.outcomes[str(path[1])].prior.strengthened(max(value, 1e-9)))
         else:
             table[name] = float(value)
-    return checked_event(tables, "What-if").with_plan_rows(event.plan_rows)
+    return checked_event(tables, "What-if").with_plan_rows(event.plan_rows).with_earlier_rows(event.earlier_rows)
 
 
 def _cost(path: tuple[str, ...], group: str, label: str, stated: float, typical: float) -> Lever:
@@ -114,18 +114,32 @@ def _decision_levers(event: Event) -> Iterator[Lever]:
         yield _cost((*path, "imprecision"), group, label, decision.imprecision, reach / 60)
 
 
+def _reach(case: Requirement, threshold: float) -> float:
+    """Neither bound of a band can pass its middle, so the two never cross."""
+    return 0.45 * float(np.ptp(list(case.bounds.values()))) if case.two_sided else 0.6 * (abs(threshold) or 1)
+
+
 def _requirement_levers(event: Event) -> Iterator[Lever]:
     cases = [(("requirements", index), case) for index, case in enumerate(event.requirements)]
     for path, case in cases:
-        if (threshold := case.threshold) is not None:
-            side = "at_most" if case.at_least is None else "at_least"
-            span = threshold + (abs(threshold) or 1) * 0.6 * (2 * _ALONG - 1) * np.abs(2 * _ALONG - 1).clip(0.2)
+        for side, threshold in case.bounds.items():
+            span = threshold + _reach(case, threshold) * (2 * _ALONG - 1) * np.abs(2 * _ALONG - 1).clip(0.2)
+            outcome = event.outcomes[event.outcome_of(case)]
+            span = span[span > 0.1 * threshold] if outcome.positive or outcome.non_negative else span
             yield Lever((*path, side), "Thresholds", f"{case.name}, {side.replace('_', ' ')}", threshold, span, "plain")
     for path, case in cases:
         span = 1 / (1 + np.exp(-np.linspace(-2.2, 6, STOPS)))
         yield Lever((*path, "probability"), "Required probabilities", case.name, case.probability, span, "percent")
     for path, case in cases if len(cases) > 1 else ():
         yield Lever((*path, "weight"), "Weights", case.name, case.weight, 10 * (case.weight or 1) * _ALONG**2, "plain")
+
+
+def _evidence_levers(event: Event) -> Iterator[Lever]:
+    group = "Weight of earlier results"
+    if event.builds and event.builds.discount is not None:
+        yield Lever(("builds", "discount"), group, "Earlier builds", event.builds.discount, _ALONG, "percent")
+    for name, test in event.earlier_tests.items():
+        yield Lever(("earlier_tests", name, "weight"), group, name, test.weight, 0.01 + 0.99 * _ALONG, "percent")
 
 
 def _judgement_levers(event: Event) -> Iterator[Lever]:

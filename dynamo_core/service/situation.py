@@ -1,6 +1,7 @@
 """Everything that an assessment depends on, and a fingerprint of it."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -11,6 +12,8 @@ import pandas as pd
 
 import dynamo_core
 from dynamo_core.event import DAY, Day, Event, Trials, day_order, model_columns, trials_until
+from dynamo_core.event.builds import as_it_was, build_names
+from dynamo_core.event.definition import Builds
 
 from .ledger import Snapshot
 
@@ -28,12 +31,11 @@ class Situation:
     def untested(self) -> Self:
         return type(self)(self.event, self.trials.iloc[:0])
 
-    def on_evening(self, day: Day | None) -> Self:
+    def on_evening(self, day: Day | None, build_choices: Sequence[Builds] = ()) -> Self:
         """As it was after a day or, for None, before the first."""
-        if day is None:
-            return type(self)(self.event, self.trials[self.trials[DAY].isna()])
-        closed = frozenset(other for other in self.closed if day_order(other) <= day_order(day))
-        return type(self)(self.event, trials_until(self.trials, day), closed)
+        trials = self.trials[self.trials[DAY].isna()] if day is None else trials_until(self.trials, day)
+        closed = frozenset(other for other in self.closed if day is not None and day_order(other) <= day_order(day))
+        return type(self)(as_it_was(self.event, trials, build_choices), trials, closed)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -41,9 +43,10 @@ class Situation:
         event = self.event
         digest = hashlib.sha256(_engine())
         digest.update(repr((event.model_dump_json(), sorted(map(str, self.closed)))).encode())
-        for plan in event.plan_rows.values():
+        for plan in (*event.plan_rows.values(), *event.earlier_rows.values()):
             digest.update(repr(list(plan)).encode() + _row_hashes(plan).tobytes())
-        digest.update(np.sort(_row_hashes(self.trials[[DAY, *model_columns(event)]])).tobytes())
+        read = pd.concat([self.trials[[DAY, *model_columns(event)]], build_names(event, self.trials)], axis="columns")
+        digest.update(np.sort(_row_hashes(read)).tobytes())
         return digest.hexdigest()
 
 

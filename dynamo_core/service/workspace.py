@@ -88,7 +88,7 @@ class Workspace:
         evenings = [Evening(days[-1] if days else None, today)]
         for day in reversed([None, *days][:-1]):
             job.report("Assessing earlier days", tuple(evenings))
-            then = Situation.of(snapshot).on_evening(day)
+            then = Situation.of(snapshot).on_evening(day, snapshot.build_choices)
             known = self._stored(snapshot, then) or self._store(
                 snapshot, then, assess(then.event, then.trials, closed=then.closed)
             )

@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Table, func, insert, select, update
 
-from dynamo_core.event import Day, Event, Plan, parse_event
+from dynamo_core.event import Day, Event, Plan, Trials, parse_event
 
 from . import tables
 from .cells import day_from_json, day_to_json, decode_plan, encode_plan
@@ -38,13 +38,22 @@ class Book:
         ]
 
     def definition(self) -> tuple[str, Event]:
-        """The event file's text, and the event with its plans' rows."""
-        versions, plans = tables.versions, tables.plans
+        """The event file's text, and the event with the rows of its plans and earlier tests."""
+        versions = tables.versions
         latest = select(versions).where(self._so_far(versions)).order_by(versions.c.revision.desc()).limit(1)
         version = self.connection.execute(latest).one()
         event = parse_event(version.toml, f"The stored definition of '{self.event_id}'")
-        rows = self.connection.execute(select(plans.c.name, plans.c.cells).where(self._at(plans, version.revision)))
-        return version.toml, event.with_plan_rows({name: decode_plan(event, cells) for name, cells in rows})
+
+        def rows(table: Table) -> dict[str, Plan]:
+            query = select(table.c.name, table.c.cells).where(self._at(table, version.revision))
+            return {name: decode_plan(event, cells) for name, cells in self.connection.execute(query)}
+
+        return version.toml, event.with_plan_rows(rows(tables.plans)).with_earlier_rows(rows(tables.earlier_tests))
+
+    def versions(self) -> list[str]:
+        """Every text that the event file has had, oldest first."""
+        query = select(tables.versions.c.toml).where(self._so_far(tables.versions)).order_by(tables.versions.c.revision)
+        return list(self.connection.scalars(query))
 
     def history(self) -> History:
         entries, said = self.entries(), tables.assertions
@@ -88,11 +97,18 @@ class BookWriter(Book):
     author: str
     reason: str
 
-    def define(self, toml: str, plan_rows: Mapping[str, Plan], files: Sequence[File] = ()) -> None:
+    def define(
+        self,
+        toml: str,
+        plan_rows: Mapping[str, Plan],
+        files: Sequence[File] = (),
+        earlier_rows: Mapping[str, Trials] | None = None,
+    ) -> None:
         self._enter(Kind.DEFINITION, files)
         self._insert(tables.versions, [{"toml": toml}])
-        plans = enumerate(plan_rows.items())
-        self._insert(tables.plans, [{"position": at, "name": name, "cells": encode_plan(p)} for at, (name, p) in plans])
+        for table, named in ((tables.plans, plan_rows), (tables.earlier_tests, earlier_rows or {})):
+            listed = enumerate(named.items())
+            self._insert(table, [{"position": at, "name": name, "cells": encode_plan(p)} for at, (name, p) in listed])
 
     def next_trial(self) -> int:
         """The lowest key above every one ever used."""

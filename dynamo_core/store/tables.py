@@ -121,6 +121,17 @@ plans = Table(
     _part_of("versions"),
 )
 
+earlier_tests = Table(
+    "earlier_tests",
+    metadata,
+    _event_id(),
+    Column("revision", Integer, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("name", AnyText, nullable=False),
+    Column("cells", Text, nullable=False),
+    _part_of("versions"),
+)
+
 batches = Table(
     "batches",
     metadata,

@@ -51,15 +51,16 @@ def _definitions() -> None:
         _required("toml", sa.Text),
         _part_of("entries"),
     )
-    op.create_table(
-        "plans",
-        _key("event_id", sa.String(64)),
-        _key("revision", sa.Integer),
-        _key("position", sa.Integer),
-        _required("name", sa.Text),
-        _required("cells", sa.Text),
-        _part_of("versions"),
-    )
+    for name in ("plans", "earlier_tests"):
+        op.create_table(
+            name,
+            _key("event_id", sa.String(64)),
+            _key("revision", sa.Integer),
+            _key("position", sa.Integer),
+            _required("name", sa.Text),
+            _required("cells", sa.Text),
+            _part_of("versions"),
+        )
 
 
 def _trials() -> None:

@@ -27,6 +27,8 @@ def chart_for(
     trials = checked_trials(event, no_trials(event) if trials is None else trials)
     if len(event.outcomes) > 1:
         raise DynamoError("An event with several outcomes has no decision chart: its state is more than two counts.")
+    if any(case.two_sided for case in event.requirements):
+        raise DynamoError("A two-sided requirement has no decision chart. Its plans are priced by simulation.")
     if not has_chart(event):
         raise DynamoError("Only a hit/miss, miss-distance or time-to-failure event has a decision chart.")
     if not (plans := remaining_plans(event, trials, closed)):

@@ -1,0 +1,27 @@
+"""Choosing which build is judged, and how the others count. Each choice is a new version of the definition."""
+
+import tomlkit
+
+from dynamo_core.event.definition import Builds
+from dynamo_core.intake.builds import stated_builds
+
+from .ledger import Ledger, Snapshot
+
+
+def set_builds(ledger: Ledger, now: Snapshot, current: str, earlier: str, discount: float | None, author: str) -> None:
+    builds = stated_builds(now.event, current, earlier, discount)
+    if builds != now.event.builds:
+        text = with_builds(now.toml, builds)
+        ledger.revise_plans(now.id, text, now.event.plan_rows, author, reason_for(builds), now.revision)
+
+
+def with_builds(toml: str, builds: Builds) -> str:
+    document = tomlkit.parse(toml)
+    document.pop("builds", None)
+    document["builds"] = builds.model_dump(exclude_none=True)
+    return tomlkit.dumps(document)
+
+
+def reason_for(builds: Builds) -> str:
+    weight = f" to {builds.discount:g}" if builds.discount else ""
+    return f"Chose to judge build '{builds.current}', and to {builds.earlier} earlier builds{weight}"
