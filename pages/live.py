@@ -15,6 +15,7 @@ from dynamo_core.figures.hinton import case_at, hinton
 from dynamo_core.figures.history import oe_history, utility_history
 from dynamo_core.figures.utilities import utilities
 from dynamo_core.knowledge import prior_knowledge
+from dynamo_core.service.plans import missed_trials
 from dynamo_core.service.workspace import Briefing, Workspace
 
 from .widgets.basics import BLANK, Children, attributes, button, chart_card, chart_outputs, drawn, notice, progress
@@ -24,9 +25,17 @@ from .widgets.verdict import verdict, waiting
 PATH, TITLE = "", "Live"
 CHARTS = ("gauge", "hinton", "utilities", "oe-history", "utility-history")
 PREDICTIONS = 8192
+GAUGE_TITLES = {
+    None: "Operational effectiveness (OE)",
+    "mtbf": "Mean time between failures",
+    "cep": "Circular error probable",
+}
+ONE, SEVERAL = ("The requirement", "Click the square for its trials"), ("Each case", "Click a square for its trials")
 
 
 def layout(visit: Visit) -> Children:
+    event = visit.snapshot.event
+    key = stated.stated_as if (stated := words.stated_reading(event)) else None
     case = html.Div(
         [
             html.Div([html.H1(id="case-name"), button("Close", "case-close", "close")], className="card-head"),
@@ -40,10 +49,10 @@ def layout(visit: Visit) -> Children:
     return html.Div(
         [
             html.Div(id="verdict", **attributes(aria_live="polite")),
-            chart_card("gauge", "Operational effectiveness"),
-            chart_card("hinton", "Each case", "Click a square for its trials"),
+            chart_card("gauge", GAUGE_TITLES[key]),
+            chart_card("hinton", *(SEVERAL if event.requirements[1:] else ONE)),
             chart_card("utilities", "What each choice is worth"),
-            chart_card("oe-history", "OE, day by day"),
+            chart_card("oe-history", f"{(key or 'OE').upper()}, day by day"),
             chart_card("utility-history", "Worth of each choice, day by day"),
             html.Div(case, id="case-overlay", className="overlay", hidden=True),
         ],
@@ -111,6 +120,10 @@ def _verdict(briefing: Briefing, theme: Theme) -> Children:
         footer.append(dcc.Link("Upload the first day's trials", href=event_link(now.id, "upload")))
     if not assessment.continue_priced:
         footer.append(dcc.Link("Add a plan", href=event_link(now.id, "plan")))
+    if missed := missed_trials(
+        now, assessment.plans[assessment.best_plan].next_day_plan if assessment.best_plan else None
+    ):
+        footer.append(dcc.Link(f"{counted(missed, 'planned trial')} not run", href=event_link(now.id, "plan")))
     if briefing.step or briefing.error:
         footer.append(progress(briefing.step) if briefing.step else html.Span(briefing.error))
     return verdict(now.event, assessment, theme, *footer)
@@ -120,13 +133,18 @@ def _facts(event: Event, index: int, briefing: Briefing, predicted: Any) -> Chil
     assert briefing.status
     case = event.requirements[index]
     result, (low, high) = briefing.status.cases[case.name], np.quantile(predicted, [0.1, 0.9])
-    oe = result.oe
+    oe, reading = result.oe, words.reading_sentence(event, briefing.status)
+    spread = f"Four trials in five should fall between {number(low)} and {number(high)}."
+    if event.outcomes[event.outcome_of(case)].timed:
+        spread = f"Left to run, four in five should fail between {number(low)} and {number(high)}."
+    if case.threshold is None:
+        spread = f"The next trial is {percent(oe.mean)} likely to hit."
     return [
         html.P(
             f"It needs {words.requirement(event, case)}. After {counted(result.trials, 'trial')} of its own, its OE is "
             f"{percent(oe.mean, 1)} (80% sure: {percent(oe.low)} to {percent(oe.high)}), and it is "
-            f"{percent(result.probability_met)} likely to be met. Four trials in five should fall between "
-            f"{number(low)} and {number(high)}."
+            f"{percent(result.probability_met)} likely to be met. {spread}"
         ),
+        html.P(f"{reading} {words.oe_meaning(event)}") if reading else None,
         *(notice(f"Partly extrapolated: {gap}.", "warning") for gap in result.untested),
     ]
