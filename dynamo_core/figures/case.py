@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from dynamo_core.event import DAY, TRIAL, Event, Requirement, Trials, censoring, day_label, days_of, in_case
+from dynamo_core.event import BUILD, DAY, TRIAL, Event, Requirement, Trials, censoring, day_label, days_of, in_case
 from dynamo_core.knowledge import Array
 
 from .chart import Chart, Table, Theme, plain, translucent
@@ -22,7 +22,7 @@ def case_detail(event: Event, index: int, trials: Trials, predicted: Array, them
     # A golden-ratio jitter keeps equal values of one day apart.
     x = np.array([place.get(day, 0) for day in trials[DAY]]) + (np.arange(len(values)) * 0.618 % 1 - 0.5) * 0.4
 
-    header = [TRIAL, DAY, *event.factors, name]
+    header = [TRIAL, DAY, *([BUILD] if event.builds and BUILD in trials else []), *event.factors, name]
     rows = [[cell(value) for value in row] for row in trials[header].itertuples(index=False)]
     for row, value, running in zip(rows, values, cut, strict=True):
         row[-1] = ("hit" if value else "miss") if case.threshold is None else ">" * int(running) + row[-1]
@@ -47,17 +47,18 @@ def case_detail(event: Event, index: int, trials: Trials, predicted: Array, them
     )
     if case.threshold is None:
         y_axis = theme.axis(tickvals=[0, 0.5, 1], ticktext=["Miss", "50%", "Hit"], range=[-0.1, 1.1])
-        level = _level(case.probability, f"Required {stated_percent(case.probability)}", last, theme)
+        levels = [_level(case.probability, f"Required {stated_percent(case.probability)}", last, theme)]
         expected = _chance(float(predicted.mean()), last, theme)
     else:
         outcome = event.outcomes[name]
         logarithmic = outcome.positive or (outcome.timed and bool((values > 0).all()))
         y_axis = theme.axis(name, type="log" if logarithmic else "linear", minorloglabels="complete")
         what = f"Required {outcome.reading_label}" if case.stated_as else "Threshold"
-        level = _level(case.threshold, f"{what} {number(case.threshold, 6)}", last, theme)
+        labelled = zip(("At least", "At most") if case.two_sided else (what,), case.bounds.values(), strict=True)
+        levels = [_level(bound, f"{label} {number(bound, 6)}", last, theme) for label, bound in labelled]
         expected = _spread(predicted, last, theme)
     layout = theme.layout(xaxis=x_axis, yaxis=y_axis, showlegend=True, hovermode="closest")
-    return Chart({"data": [*points, expected, level], "layout": layout}, Table(header, rows))
+    return Chart({"data": [*points, expected, *levels], "layout": layout}, Table(header, rows))
 
 
 def _kinds(case: Requirement, values: Array, cut: Array, theme: Theme) -> list[tuple[Array, str, str, str]]:
@@ -67,10 +68,10 @@ def _kinds(case: Requirement, values: Array, cut: Array, theme: Theme) -> list[t
     stopped = [(cut, "Stopped with no failure", theme.good, "triangle-up-open")] if cut.any() else []
     if case.stated_as == "mtbf":
         return [(~cut, "Failed", theme.bad, "x"), *stopped]
-    within = values <= case.threshold if case.at_least is None else values >= case.threshold
+    within = (case.bounds.get("at_least", -np.inf) <= values) & (values <= case.bounds.get("at_most", np.inf))
     return [
-        (within & ~cut, "Meets the threshold", theme.good, "circle"),
-        (~within & ~cut, "Misses it", theme.bad, "x"),
+        (within & ~cut, "Within the bounds" if case.two_sided else "Meets the threshold", theme.good, "circle"),
+        (~within & ~cut, "Outside them" if case.two_sided else "Misses it", theme.bad, "x"),
         *stopped,
     ]
 

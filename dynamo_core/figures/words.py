@@ -1,11 +1,12 @@
 """An assessment in plain words, the same on a screen, in a terminal and in a report."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dynamo_core.decision import Assessment, Evening, Status
 from dynamo_core.event import CONTINUE, Event, Requirement, Trials, day_label, days_of
 
+from .basis import basis, build_cautions
 from .formats import capitalised, counted, listed, money, number, percent, stated_percent
 
 FAR_FROM_REQUIRED = 0.05
@@ -38,6 +39,12 @@ class Reading:
 
 
 def advice(event: Event, assessment: Assessment) -> Advice:
+    said = _advice(event, assessment)
+    reason, cautions = " ".join([said.reason, *basis(event, assessment)]), (*build_cautions(assessment), *said.cautions)
+    return replace(said, reason=reason, cautions=cautions)
+
+
+def _advice(event: Event, assessment: Assessment) -> Advice:
     choice, margin = assessment.recommendation, money(assessment.margin.value, event.currency)
     doubts = [_close_call(event, assessment), _failing(assessment), _far_off(event, assessment)]
     cautions = tuple(filter(None, [*doubts, _alethophobia(event, assessment)]))
@@ -95,7 +102,9 @@ def cases_met(status: Status) -> str:
 def requirement(event: Event, case: Requirement) -> str:
     name, share = event.outcome_of(case), f"in {stated_percent(case.probability)} of trials"
     if case.threshold is None:
-        return f"a hit {share}"
+        return f"a hit {share}" + (f" ({name})" if len(event.outcomes) > 1 else "")
+    if case.two_sided:
+        return f"{name} from {' to '.join(number(bound, 6) for bound in case.bounds.values())} {share}"
     outcome, side = event.outcomes[name], "at most" if case.at_least is None else "at least"
     if case.stated_as:
         return f"{outcome.reading_label} {side} {number(case.threshold, 6)} ({name})"
@@ -104,9 +113,9 @@ def requirement(event: Event, case: Requirement) -> str:
     return f"{name} {side} {number(case.threshold, 6)} {share}{same}"
 
 
-def reading(event: Event, status: Status) -> Reading | None:
-    """The result as an MTBF or a CEP, for the outcomes that have one."""
-    name, outcome = next(iter(event.outcomes.items()))
+def reading(event: Event, status: Status, name: str | None = None) -> Reading | None:
+    """The result as an MTBF or a CEP, for the outcomes that have one. By default, of the first outcome."""
+    outcome = event.outcomes[name := name or next(iter(event.outcomes))]
     if outcome.reading_label is None:
         return None
     found = status.outcomes[name][outcome.reading_label.lower()]
@@ -114,9 +123,10 @@ def reading(event: Event, status: Status) -> Reading | None:
     return Reading(outcome.reading_label, *values)
 
 
-def reading_sentence(event: Event, status: Status) -> str | None:
-    found = reading(event, status)
-    return f"{found.estimate} ({next(iter(event.outcomes))}); 80% sure it is {found.interval}." if found else None
+def reading_sentence(event: Event, status: Status, *names: str) -> str | None:
+    """For the named outcomes, or else for all."""
+    found = {name: reading(event, status, name) for name in names or event.outcomes}
+    return " ".join(f"{r.estimate} ({name}); 80% sure it is {r.interval}." for name, r in found.items() if r) or None
 
 
 def stated_reading(event: Event) -> Requirement | None:

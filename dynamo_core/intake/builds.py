@@ -68,9 +68,7 @@ def with_builds_chosen(event: Event, trials: Trials, answers: Answers) -> Event:
     """For files that are not stored. An event file that has `[builds]` has already answered."""
     if event.builds:
         if given := [kind for kind in (EARLIER, CURRENT, DISCOUNT) if kind in answers]:
-            raise DynamoError(
-                f"The event file has [builds], so --{given[0]} would be ignored. Change the file instead."
-            )
+            raise DynamoError(f"The event file has [builds], so --{given[0]} would be ignored. Change the file.")
         return event
     choice = choose_builds(event, trials.iloc[:0], trials, answers)
     if unanswered := [question for question in choice.questions if question.answer(answers) is None]:
@@ -99,7 +97,7 @@ def _superseded(current: str, builds: list[Build], new: list[Build]) -> bool:
 
 
 def _newest(builds: list[Build], new: list[Build]) -> list[Build]:
-    """Those that may be the latest. Where the days do not tell, or tell against the order of arrival, there are more."""
+    """Those that may be the latest. There are several where the days do not tell, or contradict the uploads."""
     candidates = [build for build in builds if build.name]
     start = max(build.first for build in candidates)
     return [build for build in candidates if build.first == start or (build in new and len(new) < len(builds))]

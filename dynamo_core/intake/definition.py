@@ -20,7 +20,7 @@ def load_event(path: FilePath, **answers: str | None) -> Event:
 
 
 def open_definition(path: FilePath) -> tuple[Upload, list[Upload]]:
-    """An event file and the files that it names, from disk. Each of those is named by its path as the event writes it."""
+    """An event file and the files that it names, from disk. Each goes by its path as the event writes it."""
     event_file = open_upload(path)
     plan_files: dict[str, Upload] = {}
     for key, file in _files(_parse(event_file)).items():

@@ -8,11 +8,12 @@ from dynamo_core.intake.builds import stated_builds
 from .ledger import Ledger, Snapshot
 
 
-def set_builds(ledger: Ledger, now: Snapshot, current: str, earlier: str, discount: float | None, author: str) -> None:
+def set_builds(ledger: Ledger, now: Snapshot, current: str, earlier: str, discount: str | None, author: str) -> str:
     builds = stated_builds(now.event, current, earlier, discount)
     if builds != now.event.builds:
         text = with_builds(now.toml, builds)
         ledger.revise_plans(now.id, text, now.event.plan_rows, author, reason_for(builds), now.revision)
+    return f"{reason_for(builds)}."
 
 
 def with_builds(toml: str, builds: Builds) -> str:

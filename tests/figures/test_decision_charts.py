@@ -1,6 +1,7 @@
 """The charts of hit/miss, miss-distance and reliability events, and how the other figures read for those events."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -126,14 +127,16 @@ def test_decisions_with_one_initial_are_numbered():
 
 
 def test_the_reliability_chart_has_the_path_and_the_soonest_ends():
-    situation = example("generator")
+    stated = example("generator")
+    limits = stated.event.limits.model_copy(update={"max_trials": 72})
+    situation = Situation(stated.event.model_copy(update={"limits": limits}), stated.trials)
     found = standing(situation)
     assert chart_words.outlook(found) == (
-        "3 more days with no failure mean accept; 7 failures in the next day mean reject."
+        "2 more days with no failure mean accept; 5 failures in the next day mean reject."
     )
     now = trace(frontier_view(found, "time", Theme()), "Now")
     assert (now["x"], now["y"]) == ([pytest.approx(760.3)], [4])
-    assert [band.low for band in bands_of(found) if band[:2] == (0, "accept")] == [3 * 8 * 20]
+    assert [band.low for band in bands_of(found) if band[:2] == (0, "accept")] == [2 * 8 * 20]
     assert found.gain == pytest.approx(assess(situation.event, situation.trials).margin.value, rel=1e-6)
 
 
@@ -141,10 +144,11 @@ def test_the_miss_distance_chart_agrees_with_the_chart_one_shot_later():
     situation = after(ROUND, [4.0, 7.0, 5.0, 6.0, 8.0, 9.0])
     found = standing(situation)
     bands = [band for band in bands_of(found) if band.failures == 1]
-    assert [band.decision for band in bands] == ["continue", "reject"]
-    for share, choice in ((0.97, "continue"), (1.03, "reject")):
-        distances = [*situation.trials["miss_m"], math.sqrt(share * bands[0].high)]
-        assert standing(after(ROUND, distances)).choice == choice
+    assert [band.decision for band in bands] == ["accept", "continue", "reject"]
+    for below, above in pairwise(bands):
+        for share, band in ((0.97, below), (1.03, above)):
+            distances = [*situation.trials["miss_m"], math.sqrt(share * below.high)]
+            assert standing(after(ROUND, distances)).choice == band.decision
     median = words.reading(ROUND, Position.of(ROUND, situation.trials).status).median
     assert trace(frontier_view(found, "reading", Theme()), "Now")["y"] == [pytest.approx(median)]
 
