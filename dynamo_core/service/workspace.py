@@ -92,12 +92,8 @@ class Workspace:
         planned_on = plans_by_evening(self.ledger, snapshot)
         for day in reversed([None, *days][:-1]):
             job.report("Assessing earlier days", tuple(evenings))
-<<<<<<< HEAD
             then = Situation.of(snapshot).on_evening(day, snapshot.build_choices)
-=======
-            then = Situation.of(snapshot).on_evening(day)
             then = replace(then, event=planned_on(then.event, day))
->>>>>>> exact
             known = self._stored(snapshot, then) or self._store(
                 snapshot, then, assess(then.event, then.trials, closed=then.closed)
             )
