@@ -195,9 +195,10 @@ def _closing(now: Snapshot) -> list[Children]:
         if begun := next(
             (d for d in plan_progress(now.event, plan, now.trials, now.closed) if d.run and not d.over), None
         ):
+            whose = f" of “{name}”" if len(now.event.plans) > 1 else ""
             text = (
-                f"{begun.run} of the {begun.planned} trials of {day_label(begun.day)} in “{name}” are in. "
-                "The rest count as its next day, with the day's own cost already spent."
+                f"{begun.run} of the {begun.planned} trials of {day_label(begun.day)}{whose} are in. "
+                "The rest count as the next day, with the day's own cost already spent."
             )
             actions.append(notice([html.Span(text), _act(f"Close {day_label(begun.day)}", "close")], "info row"))
             break
