@@ -117,7 +117,7 @@ def register(app: Dash, workspace: Workspace) -> None:
     ) -> list[Any]:
         if not files:
             return [None, None, True, True, True, "Save"]
-        answers = _with_day(answers, day)
+        answers = _with_typed(answers, day=day, build=build)
         seen = {"token": files[0]["token"], "answers": answers, "revision": ledger.revision(event_id)}
         found = previewed(event_id, seen)
         outcome = found.reconciliation if found.ready else None
@@ -154,6 +154,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         State("upload-seen", "data"),
         State("upload-answers", "data"),
         State("upload-day", "value"),
+        State("upload-build", "value"),
         EVENT_ID,
         prevent_initial_call=True,
     )
@@ -164,13 +165,15 @@ def register(app: Dash, workspace: Workspace) -> None:
         seen: dict[str, Any] | None,
         answers: Answers,
         day: str | None,
+        build: str | None,
         event_id: str,
     ) -> list[Any]:
         if clicked("discard"):
             return [None, None, ""]
         if not clicked("save"):
             return [None if files else no_update, no_update, ""]
-        if not (seen and files) or (seen["token"], seen["answers"]) != (files[0]["token"], _with_day(answers, day)):
+        answers = _with_typed(answers, day=day, build=build)
+        if not (seen and files) or (seen["token"], seen["answers"]) != (files[0]["token"], answers):
             return [notice("The preview has just changed. Check it, then save.", "warning"), no_update, no_update]
         try:
             uploads = [ledger.staged(seen["token"])]
@@ -214,8 +217,8 @@ def register(app: Dash, workspace: Workspace) -> None:
         return rows or html.P("None yet. Each upload is kept, and can be withdrawn.", className="muted")
 
 
-def _with_day(answers: Answers, day: str | None) -> Answers:
-    return {**answers, "day": day} if day and day.strip() else answers
+def _with_typed(answers: Answers, **typed: str | None) -> Answers:
+    return {**answers, **{key: text for key, text in typed.items() if text and text.strip()}}
 
 
 def _preview(event: Event, name: str, found: Preview, answers: Answers) -> list[Children]:

@@ -104,7 +104,8 @@ def chart(
     if not has_chart(event):
         raise DynamoError(
             "Only a hit/miss, miss-distance or time-to-failure event has a decision chart, and only with one outcome "
-            "and one-sided requirements. `dynamo assess` says whether to continue, and `dynamo rehearse` how the test may go."
+            "and one-sided requirements. `dynamo assess` says whether to continue, "
+            "and `dynamo rehearse` how the test may go."
         )
     if as_csv:
         sys.stdout.buffer.write(chart_csv(event, trials, plan, depth).encode())

@@ -88,7 +88,7 @@ def trial_template(now: Snapshot, advised: str | None = None) -> str:
 
 
 def plans_by_evening(ledger: Ledger, now: Snapshot) -> Callable[[Event, Day | None], Event]:
-    """Gives an event the plans that it had on an evening: the last before any later day had trials."""
+    """Gives an event the plans and weights of builds that it had on an evening: the last before a later day's trials."""
     versions = ledger.definitions(now.id)
     batches = [batch for batch in ledger.batches(now.id, now.revision) if batch.days and not batch.withdrawn]
 
@@ -96,7 +96,9 @@ def plans_by_evening(ledger: Ledger, now: Snapshot) -> Callable[[Event, Day | No
         later = (b.revision for b in batches if day is None or max(map(day_order, b.days)) > day_order(day))
         until = min(later, default=now.revision)
         then = versions[max(revision for revision in versions if revision <= until)]
-        return event.model_copy(update={"plans": then.plans}).with_plan_rows(then.plan_rows)
+        same_build = then.builds and event.builds and then.builds.current == event.builds.current
+        builds = then.builds if same_build else event.builds
+        return event.model_copy(update={"plans": then.plans, "builds": builds}).with_plan_rows(then.plan_rows)
 
     return planned_on
 

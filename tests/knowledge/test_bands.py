@@ -34,7 +34,7 @@ def test_oe_is_the_chance_of_falling_between_the_bounds(low, high, model):
 def test_margins_forecast_the_draws_in_mid_band_and_near_an_edge(low, high):
     scenario = band(low, high, trials=30)
     futures = Position.of(scenario.event, scenario.trials).knowledge.futures(1)
-    probits = ndtri(futures.draw_oe(np.random.default_rng(0).standard_normal((1, 10**5, 2))))
+    probits = ndtri(futures.draw_oe(np.random.default_rng(0).standard_normal((1, 10**5, 2))).astype(float))
     mean, sd = futures.margins()
     assert mean.item() == pytest.approx(probits.mean(), abs=0.1 * probits.std())
     assert sd.item() == pytest.approx(probits.std(), rel=0.1)
@@ -42,13 +42,13 @@ def test_margins_forecast_the_draws_in_mid_band_and_near_an_edge(low, high):
 
 def test_with_the_mean_known_to_be_mid_band_going_on_is_worth_what_sigma_alone_gives():
     """Two trials then add an exponential variable to the scatter, so the exact chart of miss distances applies."""
-    scenario = band(8.7, 11.3, trials=0, prior={"sd": {"default": 1e-6}}).planned(4, 2)
+    scenario = band(8.7, 11.3, trials=0, prior={"sd": {"default": 1e-6}}).planned(2, 2)
     probability = -np.expm1(-0.5 * ndtri(0.9) ** 2)
     twin = scenario.but(
         outcomes={"y": {"model": "rayleigh", "prior": {"sigma": 1, "sigma_weight": 3}}},
         requirements=[case(at_most=1.3, probability=probability)],
         costs={"per_day": 5000},
-    ).planned(4, 1)
+    ).planned(2, 1)
     ours, exact = (assess(s.event).plans["baseline"].sequential for s in (scenario, twin))
     assert ours.value == pytest.approx(exact.value, abs=3 * ours.se + 3e-4 * scenario.stake)
 
