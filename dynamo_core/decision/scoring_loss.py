@@ -9,7 +9,7 @@ from dynamo_core.event.outcomes import MissDistance
 from dynamo_core.knowledge.classical import distance_ratio
 
 from .assessment import Result
-from .charts import solve, steps_of
+from .charts import has_chart, solve, steps_of
 from .courses import Weighted
 from .exact import ExactOutlook
 from .payoffs import Payoffs
@@ -39,7 +39,7 @@ class ScoringLoss(Result):
 def scoring_loss(position: Position) -> ScoringLoss | None:
     """None unless the outcome is a miss distance."""
     event = position.event
-    if not all(isinstance(outcome, MissDistance) for outcome in event.outcomes.values()):
+    if not has_chart(event) or not all(isinstance(outcome, MissDistance) for outcome in event.outcomes.values()):
         return None
     case = max(event.requirements, key=lambda case: case.weight)
     oe = position.status.cases[case.name].oe.mean

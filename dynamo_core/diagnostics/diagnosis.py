@@ -58,7 +58,7 @@ class Diagnosis:
     def untested(self) -> dict[str, list[str]]:
         """Each gap in the tested conditions, with the cases that it touches."""
         event, trials, found = self.fit.event, self.trials, dict[str, list[str]]()
-        coverage = Coverage(event, trials)
+        coverage = Coverage(event, self.fit.name, trials)
         for index, case in enumerate(event.requirements):
             if event.outcome_of(case) == self.fit.name:
                 unseen = [] if in_case(event, index, trials).any() else ["no trials yet"]

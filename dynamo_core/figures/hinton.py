@@ -18,6 +18,7 @@ PITCH = 1.3  # of columns, in rows: the room beside a square is for its badge
 HALF_AREA_WIDTH = 0.17  # the width of the 80% interval at which a square fills half its cell
 SMALLEST, LARGEST = 0.38, 0.94
 _SCALE = np.array([(176, 62, 6), (243, 166, 104), (226, 226, 222), (126, 176, 234), (22, 84, 178)])
+_OUTCOME = "outcome "  # no factor's name ends in a space
 _BADGES = (("▼", "probably fails"), ("∅", "no trials"), ("↔", "untested conditions"))
 
 
@@ -44,12 +45,13 @@ class Grid:
 
 def grid_of(event: Event) -> Grid:
     """A grid of the factors that tell the cases apart or, where they make none, the cases in reading order."""
-    conditions = [event.conditions(case) for case in event.requirements]
-    telling = [name for name in event.factors if len({fixed.get(name) for fixed in conditions}) > 1]
+    orders = {_OUTCOME: tuple(event.outcomes)} | {name: factor.levels for name, factor in event.factors.items()}
+    conditions = [event.conditions(case) | {_OUTCOME: event.outcome_of(case)} for case in event.requirements]
+    telling = [name for name in orders if len({fixed.get(name) for fixed in conditions}) > 1]
 
     def axis(names: list[str]) -> tuple[list[int], list[str]]:
         def rank(settings: tuple[Any, ...]) -> list[float]:
-            levels = [event.factors[name].levels for name in names]
+            levels = [orders[name] for name in names]
             return [math.inf if s is None else ls.index(s) if ls else s for s, ls in zip(settings, levels, strict=True)]
 
         keys = [tuple(fixed.get(name) for name in names) for fixed in conditions]

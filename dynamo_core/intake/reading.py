@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dynamo_core.event import DAY, TRIAL, Event, Trials, censoring_column, no_trials
+from dynamo_core.event import BUILD, DAY, TRIAL, Event, Trials, censoring_column, no_trials
 from dynamo_core.event.names import fold
+from dynamo_core.event.trials import WEIGHT
 
 from .columns import BLANK_CELL, read_columns, read_text
 from .days import given_day, read_days
@@ -46,6 +47,7 @@ def read_upload(event: Event, upload: Upload, answers: Answers = NO_ANSWERS) -> 
         _check_censoring_columns(event, table, report)
         if not len(table.rows):
             report.notes.add(Problem("There are no trials under the header.", "Check that this is the right file."))
+        _note_absent_outcomes(event, table, report)
         table = _with_outcomes(event, table, report)
         needs_day = bool(_why_days(event)) and _may_take_day(table)
         trials = _trials(event, table, report)
@@ -61,14 +63,15 @@ def read_upload(event: Event, upload: Upload, answers: Answers = NO_ANSWERS) -> 
 
 def _layout(event: Event) -> Layout:
     words = HIT_MISS_WORDS if any(outcome.hit_miss for outcome in event.outcomes.values()) else ()
-    return Layout((*event.factors, *event.outcomes), (TRIAL, DAY), frozenset(words))
+    return Layout((*event.factors, *event.outcomes), (TRIAL, DAY), frozenset(words), tuple(event.outcomes))
 
 
 def _trials(event: Event, table: Table, report: Report) -> Trials:
     ids = read_text(table.column(TRIAL)) if TRIAL in table.known else pd.array([None] * len(table.rows), dtype="str")
     columns = {TRIAL: ids, DAY: pd.Series(_days(event, table, report), index=table.rows, dtype=object)}
     columns |= read_columns(event, table, (*event.factors, *event.outcomes), report)
-    columns |= {name: read_text(table.column(name)) for name in table.others}
+    build = BUILD if BUILD in table.others else next((name for name in table.others if fold(name) == BUILD), None)
+    columns |= {BUILD if name == build else name: read_text(table.column(name)) for name in table.others}
     return pd.DataFrame(columns, index=table.rows)
 
 
@@ -79,6 +82,9 @@ def _note_lookalikes(table: Table, report: Report) -> None:
         if close := lookalike(name, table.others) or next((o for o in table.others if fold(o) in synonyms), None):
             remedy = f"If it gives each trial's {'day' if name == DAY else 'id'}, rename it '{name}'."
             report.notes.add(Problem(f"This column is not read as '{name}'.", remedy, column=close))
+    if BUILD not in map(fold, table.others) and (close := next((o for o in table.others if BUILD in fold(o)), None)):
+        remedy = f"If it gives the build of the system under test, rename it '{BUILD}'."
+        report.notes.add(Problem(f"This column is not read as '{BUILD}'.", remedy, column=close))
 
 
 def _check_censoring_columns(event: Event, table: Table, report: Report) -> None:
@@ -89,21 +95,30 @@ def _check_censoring_columns(event: Event, table: Table, report: Report) -> None
         if not outcome.timed:
             remedy = f"A value of '{name}' counts as exact unless it is written as in >400 or <0.1."
         for other in table.others:
-            if other == censoring_column(name):
+            if other in (censoring_column(name), WEIGHT):
                 report.problems.add(Problem("This name is reserved.", "Rename or delete the column.", column=other))
             elif outcome.censorable and any(word in fold(other) for word in words):
                 report.notes.add(Problem("This column is kept, but the model does not read it.", remedy, column=other))
 
 
+def _note_absent_outcomes(event: Event, table: Table, report: Report) -> None:
+    for name in event.outcomes:
+        if name not in table.known:
+            close = lookalike(name, table.others)
+            remedy = f"If '{close}' is that column, in the same units, rename it." if close else ""
+            report.notes.add(Problem(f"There is no column '{name}', so this file tells nothing of it.", remedy))
+
+
 def _with_outcomes(event: Event, table: Table, report: Report) -> Table:
-    """The table without the rows that lack an outcome. The user must agree to that."""
-    blanks = {name: table.blank(name) for name in event.outcomes}
-    lacking = np.logical_or.reduce(list(blanks.values()))
+    """The table without the rows that have no outcome at all. The user must agree to that."""
+    blanks = {name: table.blank(name) for name in event.outcomes if name in table.known}
+    lacking = np.logical_and.reduce(list(blanks.values()))
     if not lacking.any():
         return table
-    names = " or ".join(f"'{name}'" for name, blank in blanks.items() if blank.any())
+    names = " or ".join(f"'{name}'" for name in blanks)
+    blank = f"Column {names} is blank" if len(blanks) == 1 else "Every outcome is blank"
     rows, count = rows_in_words(table.rows[lacking]), int(lacking.sum())
-    text = f"Column {names} is blank in {rows}. Fill in what was measured, or leave out what was not run."
+    text = f"{blank} in {rows}. Fill in what was measured, or leave out what was not run."
     skip = "Leave that row out" if count == 1 else f"Leave those {count:,} rows out"
     if report.ask("blank-outcomes", text, {"skip": skip}):
         report.notes.add(Problem(f"Left out, as you chose, with no {names}: {rows}.", ""))

@@ -19,6 +19,7 @@ from scipy.special import stdtrit
 from dynamo_core.event import Event, Trials, censoring
 from dynamo_core.event.outcomes import Regression
 from dynamo_core.event.terms import coefficients_of
+from dynamo_core.event.trials import total, weights_of
 
 from .design import Coded, Design, coded, coded_case, completed
 from .normal_futures import NormalFutures, Posterior, parameter_draws
@@ -42,7 +43,8 @@ class NormalKnowledge:
     design: Design
     triangle: Array
     """R with RᵀR = [X y]ᵀ[X y]: all that the trials have to say."""
-    trials: int = 0
+    trials: float = 0
+    """Their total weight."""
     batches: tuple[Trials, ...] = field(default=(), compare=False, repr=False)
     """Kept for the day when a censored trial ends conjugacy."""
 
@@ -61,12 +63,12 @@ class NormalKnowledge:
             return reduce(SampledKnowledge.update, batches, prior)
         conditions = coded(self.design.event, trials)
         y = self._scaled(trials[self.design.outcome].to_numpy(dtype=float))
-        triangle = self.triangle
+        triangle, weights = self.triangle, weights_of(trials)
         for start in range(0, len(y), BLOCK):
             rows = slice(start, start + BLOCK)
             x = self.design.matrix({name: values[rows] for name, values in conditions.items()}, y[rows].shape)
-            triangle = _triangular(np.vstack([triangle, np.column_stack([x, y[rows]])]))
-        return replace(self, triangle=triangle, trials=self.trials + len(y), batches=batches)
+            triangle = _triangular(np.vstack([triangle, np.column_stack([x, y[rows]]) * np.sqrt(weights[rows, None])]))
+        return replace(self, triangle=triangle, trials=self.trials + total(weights), batches=batches)
 
     @cached_property
     def posterior(self) -> Posterior:

@@ -19,7 +19,9 @@ from scipy.special import bdtr, exprel, gammaincinv, log_ndtr, ndtr, ndtri
 
 from dynamo_core.event import Event, Trials, censoring
 from dynamo_core.event.outcomes import MissDistance, TimeToFailure
+from dynamo_core.event.trials import total, weights_of
 
+from .design import own_noise
 from .groups import lone_information
 from .protocol import Array, Information, Margins
 from .quantiles import NODES, log_gamma, logit_beta, margins_at_nodes
@@ -57,7 +59,7 @@ class RateModel:
 @dataclass(frozen=True)
 class RateKnowledge:
     model: RateModel
-    observed: int = 0
+    observed: float = 0
     """The trials that were not censored: failures, or shots."""
     exposure: float = 0.0
     """The total running time, or the sum of the squared distances."""
@@ -88,8 +90,9 @@ class RateKnowledge:
         return float(self.rate * span * exprel((1 - self.shape) * span))
 
     def update(self, trials: Trials) -> Self:
-        values = trials[self.model.name].to_numpy(dtype=float) ** self.model.outcome.power
-        observed = int(np.count_nonzero(censoring(trials, self.model.name) == 0))
+        weights = weights_of(trials)
+        values = weights * trials[self.model.name].to_numpy(dtype=float) ** self.model.outcome.power
+        observed = total(weights[censoring(trials, self.model.name) == 0])
         return replace(self, observed=self.observed + observed, exposure=math.fsum([self.exposure, *values.tolist()]))
 
     def summary(self) -> dict[str, dict[str, Any]]:
@@ -134,7 +137,8 @@ class RateFutures:
         return 1 if len(settings) == 1 else 2 if self.model.run_length is None else 3
 
     def after(self, settings: pd.DataFrame, normals: Array, seed: int) -> Self:
-        observed, exposure = self._day(len(settings), normals.astype(float), np.random.default_rng(seed))
+        rng = own_noise(self.model.event, np.random.default_rng(seed))
+        observed, exposure = self._day(len(settings), normals.astype(float), rng)
         run_time = exposure if self.model.outcome.timed else np.zeros(len(self))
         return replace(self, shape=self.shape + observed, rate=self.rate + exposure, run_time=run_time)
 

@@ -7,8 +7,19 @@ import numpy as np
 from dynamo_core.decision.charts import MAX_DEPTH, Chart, RateChart, Steps, chart_for, solve, steps_of
 from dynamo_core.decision.position import Position
 from dynamo_core.decision.scoring_loss import ScoringLoss, scoring_loss
-from dynamo_core.event import DAY, Event, PlanDay, Trials, censoring, day_cost, day_order, remaining_plans
+from dynamo_core.event import (
+    DAY,
+    Event,
+    PlanDay,
+    Trials,
+    censoring,
+    checked_trials,
+    day_cost,
+    day_order,
+    remaining_plans,
+)
 from dynamo_core.event.definition import Costs
+from dynamo_core.event.trials import weights_of
 from dynamo_core.figures.standing import Frontier, Lattice, Standing, intrinsic_twin
 from dynamo_core.knowledge import BetaBelief, prior_knowledge
 
@@ -49,7 +60,9 @@ def costed(event: Event, times: float) -> Event:
 
 def standing(situation: Situation, plan: str | None = None, ahead: int = 0) -> Standing:
     """For the named plan, or else the most valuable. A hit/miss chart shows `ahead` trials past today."""
-    event, trials = situation.event, _by_day(situation.trials)
+    event, every = situation.event, _by_day(checked_trials(situation.event, situation.trials))
+    # The path is of whole trials. Those that are discounted join the prior that it starts from.
+    trials, discounted = every[weights_of(every) == 1], every[weights_of(every) < 1]
     plan, chart = _from_today(situation, plan)
     (name,) = event.outcomes
     values = trials[name].to_numpy(dtype=float)
@@ -58,7 +71,7 @@ def standing(situation: Situation, plan: str | None = None, ahead: int = 0) -> S
         return Frontier(event, chart, _running([censoring(trials, name) == 0, exposures]), plan)
     past, future = _past(event, trials if len(trials) <= LONGEST_PAST else trials.iloc[:0]), chart.rule.steps
     steps = Steps(np.append(past.trials, future.trials), np.append(past.costs, future.costs))
-    start = prior_knowledge(event) if len(past) else chart.rule
+    start = prior_knowledge(event).update(discounted) if len(past) else chart.rule
     assert isinstance(start, BetaBelief)
     depth = min(past.horizon + max(ahead, int(future.trials[:1].sum())), steps.horizon, MAX_DEPTH)
     path = _running([values, 1 - values]).astype(int)
