@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dynamo_core.decision.coverage import Coverage
-from dynamo_core.event import DAY, TRIAL, Event, Trials, checked_trials, in_case, model_columns
+from dynamo_core.event import TRIAL, Event, Trials, checked_trials, in_case
 from dynamo_core.knowledge import Knowledge, prior_knowledge
 
 from .conflict import Conflict, Kind
@@ -95,6 +95,6 @@ def _patterns(residuals: Residuals) -> Iterator[Conflict]:
 def _shuffled(event: Event, table: Trials, rng: np.random.Generator) -> Trials:
     """In an order that is random, and yet the same however the trials were uploaded."""
     trials = checked_trials(event, table)
+    hashes = pd.util.hash_pandas_object(trials, index=False).to_numpy()
     trials[TRIAL] = table[TRIAL].array if TRIAL in table else None
-    hashes = pd.util.hash_pandas_object(trials[[DAY, *model_columns(event)]], index=False).to_numpy()
     return trials.take(rng.permutation(np.argsort(hashes, kind="stable")))

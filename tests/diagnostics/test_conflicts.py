@@ -4,6 +4,7 @@ import pytest
 from dynamo_core import assess
 from dynamo_core.cli.terminal import show_assessment
 from dynamo_core.diagnostics import Conflict, Kind, diagnose
+from dynamo_core.event.toml import checked_event
 from dynamo_core.figures.model.conflicts import caution, cautions, headline
 from tests.diagnostics.simulated import FAULTS, KINDS, conflicts, event_of, simulated
 
@@ -90,3 +91,28 @@ def test_day_shifts_are_no_conflict_once_the_model_has_them():
     trials = simulated("normal", 4, 20, 1, "day shifts")[1]
     assert Kind.DAY_SHIFTS in {conflict.kind for conflict in conflicts(event_of(KINDS["normal"]), trials)}
     assert not conflicts(event_of(KINDS["shifting"]), trials)
+
+
+def test_each_outcome_is_checked_on_the_trials_that_measured_it():
+    event, trials = simulated("normal", 6, 30, 1, "day shifts")
+    tables = event.model_dump(exclude_unset=True)
+    tables["outcomes"]["hit"] = KINDS["bernoulli"]
+    tables["requirements"] = [
+        {"name": "Near", "outcome": "y", "at_least": 9, "at_most": 11, "probability": 0.8},
+        {"name": "Hits", "outcome": "hit", "probability": 0.8},
+    ]
+    hits = 1.0 * (np.random.default_rng(0).random(180) < 0.75)
+    trials = trials.assign(y=trials.y.where(trials.index % 3 > 0), hit=hits)
+    found = diagnose(checked_event(tables | {"utility": {"roll_up": "all"}}, "event.toml"), trials)
+    assert [len(each.fit.trials) for each in found.values()] == [120, 180]
+    assert Kind.DAY_SHIFTS in {conflict.kind for conflict in found["y"].conflicts}
+    assert not found["hit"].conflicts
+
+
+def test_a_dropped_build_is_not_held_against_the_model():
+    event, trials = simulated("normal", 4, 15, 0)
+    old = trials.day < 3
+    trials = trials.assign(build=np.where(old, "1", "2"), y=trials.y + 3 * old)
+    for earlier, shifts in (("pool", True), ("drop", False)):
+        tables = event.model_dump(exclude_unset=True) | {"builds": {"current": "2", "earlier": earlier}}
+        assert bool(conflicts(checked_event(tables, "event.toml"), trials)) == shifts
