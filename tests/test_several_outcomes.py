@@ -13,6 +13,7 @@ from dynamo_core.decision.charts.events import has_chart
 from dynamo_core.decision.planning import design
 from dynamo_core.decision.rehearsal import rehearse
 from dynamo_core.event import parse_event
+from dynamo_core.figures.hinton import grid_of
 from dynamo_core.intake import IntakeError, Upload
 from dynamo_core.knowledge import prior_knowledge
 from dynamo_core.service.imports import import_uploads
@@ -162,3 +163,14 @@ def test_a_row_with_no_outcome_is_asked_about(ledger):
         send(ledger, "day,mode,error,hit\n1,A,9.5,\n1,B,,\n")
     with pytest.raises(IntakeError, match="no column named"):
         send(ledger, "day,mode\n1,A\n")
+
+
+def test_the_hinton_diagram_tells_apart_cases_that_differ_only_in_outcome():
+    cases = [
+        {"name": f"{name} {mode}", "outcome": name, "at_most": 12, "probability": 0.8, "where": {"mode": mode}}
+        for name in ("x", "y")
+        for mode in "AB"
+    ]
+    outcomes = dict.fromkeys("xy", planned().tables["outcomes"]["error"])
+    grid = grid_of(planned().but(outcomes=outcomes, requirements=cases).event)
+    assert (grid.rows, grid.columns) == (["x", "y"], ["A", "B"])

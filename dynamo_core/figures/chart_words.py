@@ -8,7 +8,7 @@ from dynamo_core.event import CONTINUE, Event
 
 from .chart import Table
 from .explanation import Fact
-from .formats import capitalised, counted, money, number, percent
+from .formats import capitalised, counted, money, number, percent, stated_percent
 from .frontier import bands_of
 from .standing import Frontier, Lattice, Standing, intrinsic_twin
 from .words import doing
@@ -52,6 +52,13 @@ def outlook(standing: Standing) -> str:
 
 
 def position(standing: Standing) -> str:
+    if (builds := standing.event.builds) is None:
+        return _position(standing)
+    weight = f"at {stated_percent(builds.weight)}" if builds.weight else "dropped"
+    return f"Build {builds.current}, others {'pooled' if builds.weight == 1 else weight}: {_position(standing)}"
+
+
+def _position(standing: Standing) -> str:
     (first, second), name = standing.path[:, -1].tolist(), next(iter(standing.event.outcomes))
     if isinstance(standing, Lattice):
         return f"{first:,} {'hit' if first == 1 else 'hits'} and {second:,} {'miss' if second == 1 else 'misses'}"

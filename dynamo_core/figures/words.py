@@ -87,7 +87,7 @@ def difference(event: Event, before: Assessment, now: Assessment) -> str:
     oe = f"OE {'up' if points > 0 else 'down'} {counted(abs(points), 'point')}" if points else "OE unchanged"
     if stated_reading(event) and (old := reading(event, before)) and (new := reading(event, now)):
         oe = f"{old.estimate} → {_bounded(new.median)}"
-    worth = money(now.decisions[best] - before.decisions[best], event.currency, signed=True)
+    worth = money(round(now.decisions[best] - before.decisions[best], 2), event.currency, signed=True)
     same = before.recommendation == now.recommendation
     return f"{oe}, {best} {worth}, {'same advice' if same else f'advice changed from {before.recommendation}'}"
 

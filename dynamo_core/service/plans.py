@@ -88,7 +88,7 @@ def trial_template(now: Snapshot, advised: str | None = None) -> str:
 
 
 def plans_by_evening(ledger: Ledger, now: Snapshot) -> Callable[[Event, Day | None], Event]:
-    """Gives an event the plans and weights of builds that it had on an evening: the last before a later day's trials."""
+    """Gives an event the plans and build weights that it had on an evening: the last before a later day's trials."""
     versions = ledger.definitions(now.id)
     batches = [batch for batch in ledger.batches(now.id, now.revision) if batch.days and not batch.withdrawn]
 

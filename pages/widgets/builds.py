@@ -39,12 +39,16 @@ def register_builds(app: Dash, workspace: Workspace) -> None:
         Output("builds-discount", "value"),
         REVISION,
         Input("upload-receipt", "children"),
+        Input("upload-files", "data"),
         EVENT_ID,
     )
-    def show(_revision: object, _saved: object, event_id: str) -> tuple[bool, str, str, str | None, str]:
+    def show(
+        _revision: object, _saved: object, staged: object, event_id: str
+    ) -> tuple[bool, str, str, str | None, str]:
         now = workspace.ledger.snapshot(event_id)
         builds, stated = builds_in(now.event, now.trials), now.event.builds
-        hidden = not tracks_builds(now.event) or not (stated or any(build.name for build in builds))
+        # While a file waits, its own questions ask about builds.
+        hidden = bool(staged) or not tracks_builds(now.event) or not (stated or any(build.name for build in builds))
         if stated is None:
             return hidden, _tested(now), builds[-1].name if builds else "", None, "0.5"
         discount = 0.5 if stated.discount is None else stated.discount
