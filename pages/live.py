@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from dash import ClientsideFunction, Dash, Input, Output, dcc, html, no_update
 
-from dynamo_core.event import Event
+from dynamo_core.event import Event, checked_trials
 from dynamo_core.figures import words
 from dynamo_core.figures.case import case_detail
 from dynamo_core.figures.chart import Theme
@@ -19,6 +19,7 @@ from dynamo_core.service.plans import missed_trials
 from dynamo_core.service.workspace import Briefing, Workspace
 
 from .widgets.basics import BLANK, Children, attributes, button, chart_card, chart_outputs, drawn, notice, progress
+from .widgets.cautions import cautions_strip, register_cautions
 from .widgets.shell import EVENT_ID, PULSE, THEME, Visit, event_link, theme_of
 from .widgets.verdict import verdict, waiting
 
@@ -48,7 +49,7 @@ def layout(visit: Visit) -> Children:
     )
     return html.Div(
         [
-            html.Div(id="verdict", **attributes(aria_live="polite")),
+            html.Div([html.Div(id="verdict", **attributes(aria_live="polite")), *cautions_strip()], className="across"),
             chart_card("gauge", GAUGE_TITLES[key]),
             chart_card("hinton", *(SEVERAL if event.requirements[1:] else ONE)),
             chart_card("utilities", "What each choice is worth"),
@@ -61,6 +62,8 @@ def layout(visit: Visit) -> Children:
 
 
 def register(app: Dash, workspace: Workspace) -> None:
+    register_cautions(app, workspace)
+
     @app.callback(
         Output("verdict", "children"), *chart_outputs(*CHARTS), PULSE, THEME, Input("verdict", "id"), EVENT_ID
     )
@@ -97,7 +100,8 @@ def register(app: Dash, workspace: Workspace) -> None:
         event, trials = briefing.snapshot.event, briefing.snapshot.trials
         if (index := case_at(event, point["x"], point["y"])) is None or briefing.status is None:
             return [True, *[no_update] * 4]
-        predicted = prior_knowledge(event).update(trials).predict(index, PREDICTIONS, np.random.default_rng(0))
+        known = prior_knowledge(event).update(checked_trials(event, trials))
+        predicted = known.predict(index, PREDICTIONS, np.random.default_rng(0))
         chart = case_detail(event, index, trials, predicted, theme_of(look))
         return [False, event.requirements[index].name, _facts(event, index, briefing, predicted), *drawn(chart)]
 
@@ -120,9 +124,7 @@ def _verdict(briefing: Briefing, theme: Theme) -> Children:
         footer.append(dcc.Link("Upload the first day's trials", href=event_link(now.id, "upload")))
     if not assessment.continue_priced:
         footer.append(dcc.Link("Add a plan", href=event_link(now.id, "plan")))
-    if missed := missed_trials(
-        now, assessment.plans[assessment.best_plan].next_day_plan if assessment.best_plan else None
-    ):
+    if missed := missed_trials(now, assessment.next_day_plan):
         footer.append(dcc.Link(f"{counted(missed, 'planned trial')} not run", href=event_link(now.id, "plan")))
     if briefing.step or briefing.error:
         footer.append(progress(briefing.step) if briefing.step else html.Span(briefing.error))
@@ -133,7 +135,7 @@ def _facts(event: Event, index: int, briefing: Briefing, predicted: Any) -> Chil
     assert briefing.status
     case = event.requirements[index]
     result, (low, high) = briefing.status.cases[case.name], np.quantile(predicted, [0.1, 0.9])
-    oe, reading = result.oe, words.reading_sentence(event, briefing.status)
+    oe, reading = result.oe, words.reading_sentence(event, briefing.status, event.outcome_of(case))
     spread = f"Four trials in five should fall between {number(low)} and {number(high)}."
     if event.outcomes[event.outcome_of(case)].timed:
         spread = f"Left to run, four in five should fail between {number(low)} and {number(high)}."

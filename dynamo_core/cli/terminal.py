@@ -8,12 +8,15 @@ from rich.text import Text
 
 from dynamo_core.decision import Assessment
 from dynamo_core.decision.rehearsal import Rehearsal
+from dynamo_core.diagnostics import diagnose
+from dynamo_core.errors import DynamoError
 from dynamo_core.event import Event, Trials
 from dynamo_core.figures import words
 from dynamo_core.figures.chart import Table
 from dynamo_core.figures.explanation import facts, facts_table
 from dynamo_core.figures.formats import percent
 from dynamo_core.figures.hinton import cases_table
+from dynamo_core.figures.model.conflicts import cautions
 from dynamo_core.figures.rehearsal import rehearsal_facts, rules_table, summary
 from dynamo_core.figures.utilities import utilities_table
 
@@ -32,6 +35,9 @@ def show_assessment(event: Event, trials: Trials, assessment: Assessment, *, as_
         emphasised(advice.headline if assessment.continue_priced else f"{advice.lead_in}: {advice.headline}"),
         advice.reason,
         *advice.cautions,
+    )
+    show(
+        *_model_cautions(event, trials),
         facts_table(facts(event, assessment)),
         utilities_table(event, assessment),
         words.reading_sentence(event, assessment),
@@ -71,6 +77,14 @@ def show(*parts: str | Text | Table | None, stderr: bool = False) -> None:
             console.print(table)
         elif part is not None:
             console.print(Text(_printable(part)) if isinstance(part, str) else part)
+
+
+def _model_cautions(event: Event, trials: Trials) -> list[str]:
+    try:
+        lines = [f"Model check: {caution}" for caution in cautions(diagnose(event, trials))]
+    except DynamoError as error:
+        return [f"The model could not be checked. {error}"]
+    return [*lines, "The dashboard's Model tab shows the evidence."] if lines else []
 
 
 def _printable(text: str) -> str:

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from dynamo_core.decision.coverage import Coverage
-from dynamo_core.event import DAY, TRIAL, Event, Trials, checked_trials, in_case, model_columns
+from dynamo_core.event import TRIAL, Event, Trials, checked_trials, in_case
 from dynamo_core.knowledge import Knowledge, prior_knowledge
 
 from .conflict import Conflict, Kind
 from .confounding import confounding
 from .effects import Effect, Learned, effects, learned
-from .fit import Fit, has
+from .fit import Fit, has, judged, quick
 from .foresight import Forecast, forecasts, poor_coverage
 from .outliers import Outliers, outliers
 from .patterns import LEAST_FREEDOM, Residuals, day_shifts, missing_term, unequal_scatter
@@ -27,6 +27,8 @@ class Diagnosis:
     """Of one outcome. What only the model page shows is computed when it is first asked for."""
 
     fit: Fit
+    trials: Trials
+    """All of the event's."""
     prior: Knowledge
     posterior: Knowledge
     forecasts: list[Forecast]
@@ -50,13 +52,13 @@ class Diagnosis:
 
     @cached_property
     def outliers(self) -> Outliers:
-        return outliers(self.fit, self.prior)
+        return outliers(self.fit, self.trials, self.prior)
 
     @cached_property
     def untested(self) -> dict[str, list[str]]:
         """Each gap in the tested conditions, with the cases that it touches."""
-        event, trials, found = self.fit.event, self.fit.trials, dict[str, list[str]]()
-        coverage = Coverage(event, trials)
+        event, trials, found = self.fit.event, self.trials, dict[str, list[str]]()
+        coverage = Coverage(event, self.fit.name, trials)
         for index, case in enumerate(event.requirements):
             if event.outcome_of(case) == self.fit.name:
                 unseen = [] if in_case(event, index, trials).any() else ["no trials yet"]
@@ -70,9 +72,10 @@ def diagnose(event: Event, trials: Trials, progress: Callable[[str], None] = lam
     trials, prior = _shuffled(event, trials, rng), prior_knowledge(event)
     progress("Checking each day against the evening before")
     posterior, days, found = prior.update(trials), forecasts(event, trials, prior, rng), {}
+    judge = quick(prior, posterior, trials)
     for name in event.outcomes:
         progress("Checking the model against the trials")
-        fit = Fit.of(event, name, trials[trials[name].notna()], posterior, rng)
+        fit = Fit.of(event, name, judged(trials, name), judge, rng)
         residuals = Residuals(fit)
         checked = len(fit.trials) > 0 and residuals.freedom >= LEAST_FREEDOM
         findings = list(_patterns(residuals)) if checked else []
@@ -80,7 +83,7 @@ def diagnose(event: Event, trials: Trials, progress: Callable[[str], None] = lam
             findings += prior_conflict(fit, prior, rng)
         if not fit.outcome.hit_miss:
             findings += poor_coverage(days[name])
-        found[name] = Diagnosis(fit, prior, posterior, days[name], findings, checked)
+        found[name] = Diagnosis(fit, trials, prior, posterior, days[name], findings, checked)
     return found
 
 
@@ -92,6 +95,6 @@ def _patterns(residuals: Residuals) -> Iterator[Conflict]:
 def _shuffled(event: Event, table: Trials, rng: np.random.Generator) -> Trials:
     """In an order that is random, and yet the same however the trials were uploaded."""
     trials = checked_trials(event, table)
+    hashes = pd.util.hash_pandas_object(trials, index=False).to_numpy()
     trials[TRIAL] = table[TRIAL].array if TRIAL in table else None
-    hashes = pd.util.hash_pandas_object(trials[[DAY, *model_columns(event)]], index=False).to_numpy()
     return trials.take(rng.permutation(np.argsort(hashes, kind="stable")))

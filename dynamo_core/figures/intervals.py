@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from scipy.special import betaincinv
 
-from dynamo_core.event import Event, Trials
+from dynamo_core.event import Event, Trials, checked_trials
+from dynamo_core.event.trials import weights_of
 from dynamo_core.knowledge import classical, prior_knowledge
 from dynamo_core.knowledge.hit_miss import HitMissKnowledge
 from dynamo_core.knowledge.rate import RateKnowledge
@@ -24,22 +25,27 @@ class Estimate(NamedTuple):
 
 def estimates(event: Event, trials: Trials) -> list[Estimate]:
     """Of the chance of a hit, the MTBF or the CEP. Only the Bayesian one exists before the first trial."""
+    trials = checked_trials(event, trials)
     known = prior_knowledge(event).update(trials)
-    if isinstance(known, HitMissKnowledge):
+    # The classical methods have no place for discounted trials or earlier tests.
+    trials = trials[weights_of(trials) == 1]
+    own = prior_knowledge(event.model_copy(update={"earlier_tests": {}})).update(trials)
+    if isinstance(known, HitMissKnowledge) and isinstance(own, HitMissKnowledge):
         found = [Estimate(BAYESIAN, *betaincinv(known.a, known.b, [0.1, 0.9]).tolist())]
         methods = {"Wilson": classical.wilson, "Clopper-Pearson": classical.clopper_pearson}
         methods["Wald, which misleads"] = classical.wald
-        return found + [Estimate(name, *of(known.hits, len(trials))) for name, of in methods.items() if len(trials)]
+        return found + [Estimate(name, *of(int(own.hits), len(trials))) for name, of in methods.items() if len(trials)]
     assert isinstance(known, RateKnowledge)
+    assert isinstance(own, RateKnowledge)
     outcome = known.model.outcome
     reading = known.summary()[known.model.name][str(outcome.reading_label).lower()]
     found = [Estimate(BAYESIAN, *(math.inf if reading[end] is None else reading[end] for end in ("low", "high")))]
-    if not known.exposure:
+    if not own.exposure:
         return found
     if outcome.timed:
-        interval = classical.mtbf_interval(known.observed, known.exposure, timed_out=known.observed < len(trials))
+        interval = classical.mtbf_interval(int(own.observed), own.exposure, timed_out=own.observed < len(trials))
     else:
-        interval = classical.cep_interval(known.observed, known.exposure)
+        interval = classical.cep_interval(int(own.observed), own.exposure)
     return [*found, Estimate("Chi-square", *interval)]
 
 

@@ -11,7 +11,7 @@ from dynamo_core.event import Day
 
 from . import repeat_questions as ask
 from .findings import Answers, Question
-from .pairing import Evidence, Key, Pairs, Row, by_day, ids_conflict, ids_restart, pair
+from .pairing import Evidence, Key, Pairs, Row, by_day, ids_conflict, ids_restart, pair, pair_in_part
 
 
 class Matching:
@@ -39,6 +39,7 @@ class Matching:
         if not self.restarting:
             self.same |= self._take(self._by_id(lambda row: (row.id, row.values), self._file_days.get(None, [])))
         alike = self._take(self._alike_without_ids())
+        alike |= self._take(self._alike_in_part())
         self._find_copies()
         self.same |= self._take(self._by_id(lambda row: (row.id, row.day)))
         self._find_ids_on_other_days()
@@ -73,6 +74,16 @@ class Matching:
         taken = set(pairs.values())
         trials = [trial for trial in trials if trial.id is None and trial not in taken]
         return pairs | (pair((row for row in rows if row.id is not None), trials, key) if trials else {})
+
+    def _alike_in_part(self) -> Pairs:
+        """As above, where one of the two has an outcome that the other lacks."""
+        named = self._by_id(lambda row: (row.id, row.day))
+        spoken_for = {*named, *named.values()}
+        rows, trials = ([row for row in side if row not in spoken_for] for side in (self.rows, self.trials))
+        pairs = pair_in_part([row for row in rows if row.id is None], trials)
+        taken = set(pairs.values())
+        nameless = [trial for trial in trials if trial.id is None and trial not in taken]
+        return pairs | pair_in_part([row for row in rows if row.id is not None], nameless)
 
     def _find_copies(self) -> None:
         """Runs of rows that equal trials stored under another day or other ids."""
@@ -152,6 +163,7 @@ class Matching:
     def _settle_days(self, alike: Pairs, seen: bool) -> None:
         """Where ids cannot tell, whether the file adds to a day or replaces it."""
         equal, more, stored = by_day(alike), by_day(self.rows), by_day(self.trials)
+        repeated = Counter(trial.day for trial in self.same.values())
         for day in self._file_days:
             pairs, rows = {row: alike[row] for row in equal.get(day, [])}, more.get(day, [])
             # Beside a copy of another day, the remaining rows may be mended trials of that day.
@@ -163,14 +175,21 @@ class Matching:
                 self._settle_equal(day, pairs, sure)
             elif pairs or (rows and missing and any(row.id is None for row in (*rows, *missing))):
                 self._add_or_replace(day, pairs, rows, missing)
+            # A sheet that repeats nearly all of a day, and has new rows in place of the rest, may have renamed them.
+            elif missing and (replacing or (rows and repeated[day] >= 4 * len(missing))):
+                answer = self._ask(ask.lacking(day, repeated[day], len(rows), len(missing)), "")
+                self._remove(missing if answer == ask.REPLACE else [])
+
+    def _remove(self, trials: list[Row]) -> None:
+        self.removed += trials
+        for trial in trials:
+            del self.trials[trial]
 
     def _add_or_replace(self, day: Day | None, pairs: Pairs, rows: list[Row], missing: list[Row]) -> None:
         question = ask.same_day(day, len(pairs), len(rows), len(missing))
         answer = self._ask(question, "")
         if answer == ask.REPLACE:
-            self.removed += missing
-            for trial in missing:
-                del self.trials[trial]
+            self._remove(missing)
             for row, trial in pairs.items():
                 (self.same if row.others == trial.others else self.changed)[row] = trial
         elif answer == ask.ADD_ALL:
@@ -186,6 +205,8 @@ class Matching:
             self.rows |= dict.fromkeys(pairs)
 
     def _confirm_changes(self, describe: Callable[[Row, Row], str]) -> None:
+        for row in [row for row, trial in self.same.items() if row.fills_in(trial)]:
+            self.changed[row] = self.same.pop(row)
         differing = [
             row for row, trial in self.same.items() if row.values != trial.values or row.others != trial.others
         ]

@@ -1,0 +1,87 @@
+"""The card that chooses which build is judged, and how the other builds' trials count."""
+
+from dash import Dash, Input, Output, State, dcc, html
+
+from dynamo_core.errors import DynamoError
+from dynamo_core.event.builds import builds_in, named, tracks_builds
+from dynamo_core.figures.formats import capitalised, counted
+from dynamo_core.intake.builds import TREATMENTS
+from dynamo_core.service.builds import set_builds
+from dynamo_core.service.ledger import Snapshot
+from dynamo_core.service.workspace import Workspace
+
+from .basics import Children, button, card, clicked, field, notice
+from .shell import EVENT_ID, REVISION
+
+
+def builds_card() -> Children:
+    choices = [{"value": key, "label": capitalised(meaning)} for key, meaning in TREATMENTS.items()]
+    discount = field("Each counts as this much of a trial", dcc.Input(id="builds-discount", type="text"), "From 0 to 1")
+    body = [
+        html.P(id="builds-tested", className="muted"),
+        field("The build being judged", dcc.Input(id="builds-current")),
+        html.Fieldset(
+            [html.Legend("Trials of other builds"), dcc.RadioItems(choices, id="builds-earlier")], className="question"
+        ),
+        html.Div(discount, id="builds-discount-field"),
+        html.Div(button("Apply", "builds-apply"), className="row"),
+        html.Div(id="builds-receipt"),
+    ]
+    return html.Div(card("Builds", *body, style="stack"), id="builds-card", hidden=True)
+
+
+def register_builds(app: Dash, workspace: Workspace) -> None:
+    @app.callback(
+        Output("builds-card", "hidden"),
+        Output("builds-tested", "children"),
+        Output("builds-current", "value"),
+        Output("builds-earlier", "value"),
+        Output("builds-discount", "value"),
+        REVISION,
+        Input("upload-receipt", "children"),
+        Input("upload-files", "data"),
+        EVENT_ID,
+    )
+    def show(
+        _revision: object, _saved: object, staged: object, event_id: str
+    ) -> tuple[bool, str, str, str | None, str]:
+        now = workspace.ledger.snapshot(event_id)
+        builds, stated = builds_in(now.event, now.trials), now.event.builds
+        # While a file waits, its own questions ask about builds.
+        hidden = bool(staged) or not tracks_builds(now.event) or not (stated or any(build.name for build in builds))
+        if stated is None:
+            return hidden, _tested(now), builds[-1].name if builds else "", None, "0.5"
+        discount = 0.5 if stated.discount is None else stated.discount
+        return hidden, _tested(now), stated.current, stated.earlier, f"{discount:g}"
+
+    @app.callback(Output("builds-discount-field", "hidden"), Input("builds-earlier", "value"))
+    def offer_discount(earlier: str | None) -> bool:
+        return earlier != "discount"
+
+    @app.callback(
+        Output("builds-receipt", "children"),
+        Input("builds-apply", "n_clicks"),
+        State("builds-current", "value"),
+        State("builds-earlier", "value"),
+        State("builds-discount", "value"),
+        EVENT_ID,
+        prevent_initial_call=True,
+    )
+    def apply(_clicks: int, current: str | None, earlier: str | None, discount: str | None, event_id: str) -> Children:
+        if not clicked("builds-apply"):
+            return None
+        if not earlier:
+            return notice("Choose how the trials of other builds count.", "error")
+        now, weight = workspace.ledger.snapshot(event_id), (discount or "") if earlier == "discount" else None
+        try:
+            said = set_builds(workspace.ledger, now, current or "", earlier, weight, workspace.author)
+        except DynamoError as error:
+            return notice(str(error), "error")
+        return notice(said, "success")
+
+
+def _tested(now: Snapshot) -> str:
+    builds = builds_in(now.event, now.trials)
+    return "Tested so far: " + (
+        ", ".join(f"{named([b.name])} ({counted(b.trials, 'trial')})" for b in builds) or "none"
+    )
