@@ -142,7 +142,8 @@ def _band_margins(mean: Array, sd: Array, correlation: Array) -> Margins:
     lean = ((np.square(sd[0]) - np.square(sd[1])) / (4 * half_sd)).clip(-middle_sd, middle_sd)
     rest = np.sqrt(np.square(middle_sd) - np.square(lean))
 
-    halves = half * np.exp(np.minimum(half_sd / half, 1) * _WIDTHS[:, None, None])
+    wobble = np.minimum(half_sd / half, 1)
+    halves = half * np.exp(wobble * (_WIDTHS[:, None, None] - wobble / 2))
     middles = middle + lean * _WIDTHS[:, None, None] + rest * _PLACES[:, None]
     probits = _probit_between(middles + halves, middles - halves).reshape(-1, len(half))
     weights = np.outer(_WIDTH_WEIGHTS, _PLACE_WEIGHTS / _PLACE_WEIGHTS.sum()).ravel()
