@@ -22,7 +22,7 @@ def threshold_faults(case: Requirement, name: str, outcome: Outcome) -> Iterator
         yield case.stated_as, f"This states {_STATES[case.stated_as]}, which '{name}' is not. Remove it."
     elif case.threshold is None:
         if not outcome.hit_miss:
-            yield "", "Give either 'at_most' or 'at_least', or both."
+            yield "", "Give either 'at_most' or 'at_least'."
     elif outcome.hit_miss:
         yield key, f"'{name}' is a hit or a miss, so it has no threshold. Keep only 'probability', the share of hits."
     elif lowest <= 0 and outcome.positive:

@@ -29,7 +29,7 @@ MODEL = 'model = "lognormal"'
         (MODEL, f'{MODEL}\nterms = ["mode:range_km", "range_km:mode"]', "poo_error_m.terms", "listed twice"),
         ("probability = 0.8", "probability = 80", "requirements[1].probability", "below 1"),
         ("at_most = 40", "at_most = 0", "requirements[1].at_most", "above zero"),
-        ("at_most = 40", "at_most = 40, at_least = 1", "requirements[1]", "either 'at_most' or 'at_least'"),
+        ("at_most = 40", "at_most = 40, at_least = 41", "requirements[1]", "must be below 'at_most'"),
         ('mode = "A"', "range_km = 25", "requirements[1].where.range_km", "outside its range"),
         ('"Type 1 / B"', '"Type 1 / A"', "requirements", "2 cases have the name"),
         ("sigma = 0.55", "sigma = nan", "prior.sigma", "finite"),
