@@ -19,7 +19,7 @@ from .payoffs import Belief
 from .pricing import Terminal
 from .prospect import Preview
 from .sampling import REPLICATES, generator
-from .unknown import OneUnknown, exact_belief
+from .unknown import OneUnknown, whole_belief
 
 ENDING_FUTURES = 2**15
 PREVIEW_FUTURES, MOST_EVENINGS, NEARLY_ALL = 2048, 150, 0.99
@@ -57,7 +57,7 @@ class ExactOutlook:
         goes_on: list[Array] = []
         for step, futures in enumerate(islice(self._evenings(PREVIEW_FUTURES), MOST_EVENINGS), start=1):
             assert isinstance(futures, OneUnknown)
-            beliefs.append(exact_belief(event, futures))
+            beliefs.append(whole_belief(event, futures))
             goes_on.append(solved.goes_on(step, futures))
             going &= goes_on[-1]
             if step >= 20 and going.mean() <= 1 - NEARLY_ALL:

@@ -31,8 +31,9 @@ class Clues(NamedTuple):
         scores = scoring.expected_scores(margins)
         merit = scoring.roll_up(scores).clip(1e-9, 1 - 1e-6)
         mean, variance = margins.mean.astype(np.float32), np.square(margins.sd).astype(np.float32)
-        # Var[Φ(z)] ≈ φ(·)² · variance / (1 + variance), with φ taken where the mean OE is.
-        sds = np.exp(-0.5 * np.square(mean) / (1 + variance)) * np.sqrt(variance / (1 + variance) / (2 * np.pi))
+        # Var[Φ(z)] is an integral over the correlation of two trials (Sheppard's formula). One node is enough.
+        correlation, squared = variance / (1 + variance), np.square(mean) / (1 + variance)
+        sds = np.exp(-0.5 * squared / (1 + 0.6 * correlation)) * np.sqrt(np.arcsin(correlation) / (2 * np.pi))
         weights = scoring.weights.astype(np.float32)
         spreads = np.stack([np.ones_like(sds[0]), np.square(weights @ sds), np.square(weights) @ np.square(sds)])
         return cls(scores, np.log(merit / (1 - merit)), spreads)

@@ -8,12 +8,11 @@ import numpy as np
 
 from dynamo_core.knowledge import Array, Knowledge
 
-from .charts.valuation import Valuation
 from .constructed import constructed_merit
 from .merit import Merit
 from .payoffs import Belief, Payoffs
 from .sampling import REPLICATES, Stream, generator, gradient, principal_axes, standard_error
-from .unknown import OneUnknown, exact_belief, exact_cases, exact_hindsight
+from .unknown import OneUnknown, exact_cases, exact_hindsight, whole_belief
 
 FIRST_DRAWS = 1024  # a replicate
 PIECE = 2**21  # numbers in memory at a time
@@ -131,11 +130,7 @@ class ExactPresent(Present):
 
     @cached_property
     def belief(self) -> Belief:
-        scoring = self.draws.scoring
-        merit, variance = exact_belief(scoring.event, self._known)
-        if scoring.constructed:
-            merit = np.vstack([merit, exact_belief(Valuation(scoring.event).intrinsic.event, self._known).merit])
-        return Belief(merit, variance).at(np.zeros(REPLICATES, dtype=int))
+        return whole_belief(self.draws.scoring.event, self._known).at(np.zeros(REPLICATES, dtype=int))
 
     def hindsight(self, payoffs: Payoffs, decision: int) -> Hindsight:
         informed, wrong = exact_hindsight(self.draws.scoring.event, self._known, payoffs)

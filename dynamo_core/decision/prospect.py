@@ -37,7 +37,7 @@ class Band(NamedTuple):
 
 @dataclass(frozen=True)
 class Prospect:
-    """Everything is in terms of the *edge*: what the boldest decision is worth over the safest."""
+    """Everything is in terms of the *edge*: the boldest decision's intrinsic worth over the safest."""
 
     days: list[Day]
     bands: list[list[Band]]
@@ -53,7 +53,8 @@ class Prospect:
     def of(cls, event: Event, outlook: Previewed) -> Self:
         payoffs, (days, belief, going, stops) = Payoffs.of(event), outlook.preview(event)
         utilities, names = payoffs.utilities(belief), (*payoffs.names, CONTINUE)
-        edges = utilities[names.index(event.boldest)] - utilities[names.index(event.safest)]
+        intrinsic = payoffs.intrinsic(payoffs.underlying(belief.merit))
+        edges = intrinsic[names.index(event.boldest)] - intrinsic[names.index(event.safest)]
         choices = np.where(going, len(names) - 1, utilities.argmax(axis=0))
         return cls(
             days,

@@ -7,6 +7,7 @@ from dynamo_core.knowledge import Array, BetaBelief, GammaBelief
 
 from .charts.beta import BetaValuation
 from .charts.gamma import GammaValuation
+from .charts.valuation import Valuation
 from .payoffs import Belief, Payoffs
 
 OneUnknown = BetaBelief | GammaBelief
@@ -24,6 +25,14 @@ def exact_belief(event: Event, states: OneUnknown) -> Belief:
         at = shapes == shape
         merit[:, at], variance[at] = _gamma_merit(valuation, shape, rates[at]), valuation.variance_of(shape, rates[at])
     return Belief(merit, variance)
+
+
+def whole_belief(event: Event, states: OneUnknown) -> Belief:
+    """As `Payoffs` reads it: any constructed merit, and then the intrinsic merit."""
+    belief, intrinsic = exact_belief(event, states), Valuation(event).intrinsic.event
+    if intrinsic is event:
+        return belief
+    return belief._replace(merit=np.vstack([belief.merit, exact_belief(intrinsic, states).merit]))
 
 
 def exact_cases(event: Event, known: OneUnknown) -> tuple[Array, Array]:

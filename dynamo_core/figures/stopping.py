@@ -15,7 +15,7 @@ from .history import MOST_TICKS, evening_label
 
 def stopping_rule(event: Event, evenings: Sequence[Evening], prospect: Prospect, theme: Theme) -> Chart:
     """`evenings` ends with today, which is at x = 0."""
-    past = [e.assessment.decisions[event.boldest] - e.assessment.decisions[event.safest] for e in evenings]
+    past = [e.assessment.intrinsic[event.boldest] - e.assessment.intrinsic[event.safest] for e in evenings]
     behind, ahead, today = list(range(1 - len(past), 1)), list(range(len(prospect.days) + 1)), past[-1]
     labels = [*(_past_label(evening, event) for evening in evenings), *(_label(day, event) for day in prospect.days)]
     low, middle, high = ([today, *edges] for edges in prospect.fan.tolist())
