@@ -63,8 +63,9 @@
 
   function moved(lever, value, { dragging = false } = {}) {
     set(lever, value);
-    if (dragging) sending ??= setTimeout(send, WHILE_DRAGGING);
-    else send();
+    // Only money is quick enough to follow a drag.
+    if (!dragging) send();
+    else if (lever.unit === "money") sending ??= setTimeout(send, WHILE_DRAGGING);
     settleSoon();
   }
 

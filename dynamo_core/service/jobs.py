@@ -11,7 +11,7 @@ from dynamo_core.errors import DynamoError
 
 T = TypeVar("T")
 
-PATIENCE = 3.0  # seconds that a job runs on after the last sign of interest
+PATIENCE = 90.0  # seconds that a job runs on after the last sign of interest; a hidden tab asks once a minute
 RETRY_AFTER = 10.0
 
 log = logging.getLogger(__name__)
@@ -24,7 +24,8 @@ class _AbandonedError(Exception):
 class Job(Generic[T]):
     """`step` and `partial` show how far it has come. It ends with a `result` or an `error`."""
 
-    def __init__(self) -> None:
+    def __init__(self, patience: float) -> None:
+        self._patience = patience
         self.step = "Starting"
         self.partial: Any = None
         self.result: T | None = None
@@ -42,11 +43,12 @@ class Job(Generic[T]):
         self.step = step
         if partial is not None:
             self.partial = partial
-        if time.monotonic() - self._wanted_at > PATIENCE:
+        if time.monotonic() - self._wanted_at > self._patience:
             raise _AbandonedError
 
     def glance(self, seconds: float) -> "Job[T]":
         """Wait a moment, so that quick work never shows as a flash of progress."""
+        self._wanted_at = max(self._wanted_at, time.monotonic() + seconds)
         self._ended.wait(seconds)
         return self
 
@@ -87,11 +89,11 @@ class Jobs:
         self._jobs: OrderedDict[Hashable, Job[Any]] = OrderedDict()
         self._lock = threading.Lock()
 
-    def ensure(self, key: Hashable, work: Callable[[Job[T]], T]) -> Job[T]:
+    def ensure(self, key: Hashable, work: Callable[[Job[T]], T], patience: float | None = None) -> Job[T]:
         with self._lock:
             job = self._jobs.get(key)
             if job is None or job._spent():
-                job = self._jobs[key] = Job()
+                job = self._jobs[key] = Job(patience or PATIENCE)
                 threading.Thread(target=job._run, args=(work,), daemon=True).start()
             job._wanted_at = time.monotonic()
             self._jobs.move_to_end(key)

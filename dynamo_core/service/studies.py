@@ -17,6 +17,7 @@ from .levers import Lever, adjusted, money_levers, with_levers
 from .situation import Situation
 from .workspace import Workspace
 
+FICKLE = 2.0  # seconds: the next move of a slider makes its marks useless
 MOST_MARKED = 40  # levers
 
 
@@ -57,7 +58,7 @@ class WhatIf:
             return Sensitivity(found, VerdictMap.of(simulation, self.event, lambda: job.report("Mapping the advice")))
 
         key = ("sensitivity", self.stated.fingerprint, *sorted(self.settings.items()))
-        return self.workspace.studies.ensure(key, run)
+        return self.workspace.studies.ensure(key, run, FICKLE)
 
     def _flips(self, simulation: Simulation, lever: Lever, job: Job[Sensitivity]) -> list[Flip]:
         """Searched by position along the slider, so that a mark is as exact as the slider is."""
