@@ -68,8 +68,7 @@ class Diagnosis:
 
 
 def diagnose(event: Event, trials: Trials, progress: Callable[[str], None] = lambda _: None) -> dict[str, Diagnosis]:
-    rng = np.random.default_rng(0)
-    trials, prior = _shuffled(event, trials, rng), prior_knowledge(event)
+    (trials, rng), prior = _shuffled(event, trials), prior_knowledge(event)
     progress("Checking each day against the evening before")
     posterior, days, found = prior.update(trials), forecasts(event, trials, prior, rng), {}
     judge = quick(prior, posterior, trials)
@@ -92,9 +91,13 @@ def _patterns(residuals: Residuals) -> Iterator[Conflict]:
         yield from check(residuals)
 
 
-def _shuffled(event: Event, table: Trials, rng: np.random.Generator) -> Trials:
-    """In an order that is random, and yet the same however the trials were uploaded."""
+def _shuffled(event: Event, table: Trials) -> tuple[Trials, np.random.Generator]:
+    """In an order that is random, and yet the same however the trials were uploaded.
+
+    The trials give the seed. With one seed for all, an unlucky random rank would recur in every event of that size.
+    """
     trials = checked_trials(event, table)
     hashes = pd.util.hash_pandas_object(trials, index=False).to_numpy()
     trials[TRIAL] = table[TRIAL].array if TRIAL in table else None
-    return trials.take(rng.permutation(np.argsort(hashes, kind="stable")))
+    rng = np.random.default_rng(int(hashes.sum()))
+    return trials.take(rng.permutation(np.argsort(hashes, kind="stable"))), rng

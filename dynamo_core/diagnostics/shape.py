@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import betainc, chdtr, ndtr
 
+from dynamo_core.event import censoring
 from dynamo_core.knowledge import Array
 
 from .conflict import ALARM, Conflict, Kind
@@ -30,7 +31,7 @@ def shape(residuals: Residuals) -> Iterator[Conflict]:
     skewed = abs(skew) > LEAST_SKEW and 2 * ndtr(-abs(skew) / np.sqrt(0.1866 / count + 0.8 / count**2)) < ALARM
     excess = kurtosis - NORMAL_KURTOSIS
     heavy = excess > LEAST_KURTOSIS and ndtr(-excess / np.sqrt(0.0883 / count + 0.68 / count**2)) < ALARM / 4
-    wild = (heavy or _has_wild_trial(residuals, errors)) and not has(outcome, "tails")
+    wild = (heavy or _has_wild_trial(residuals)) and not has(outcome, "tails")
     if skewed and (not wild or _bulk_leans(errors, skew)):
         yield Conflict(Kind.RIGHT_SKEW if skew > 0 else Kind.LEFT_SKEW)
     elif wild:
@@ -43,15 +44,18 @@ def _spread(residuals: Residuals) -> Iterator[Conflict]:
     below, ratio = chdtr(residuals.freedom, squares), squares / residuals.freedom
     if 2 * min(below, 1 - below) < ALARM and not 0.8 < ratio < 1.25:
         yield Conflict(Kind.SPREAD, size=ratio - 1)
-    elif _has_wild_trial(residuals, np.nan_to_num(residuals.studentised)):
+    elif _has_wild_trial(residuals):
         yield Conflict(Kind.OUTLIERS)
 
 
-def _has_wild_trial(residuals: Residuals, errors: Array) -> bool:
+def _has_wild_trial(residuals: Residuals) -> bool:
     """Grubbs's test. It takes in the trials beyond the sample too, since one is enough to mislead."""
     scores, freedom = residuals.all_scores, residuals.freedom
     rest = (scores[len(residuals.trials) :] - scores.mean()) / scores.std()
-    wildest = np.square(np.concatenate([errors, rest])).max()
+    # A censored trial's random rank is no evidence, unless its bound is itself far out.
+    fit = residuals.fit
+    telling = (censoring(fit.trials, fit.name) == 0) | (fit.surprise < ALARM)
+    wildest = np.square(np.nan_to_num(np.concatenate([residuals.studentised, rest])))[telling].max(initial=0)
     return bool(len(scores) * betainc((freedom - 1) / 2, 0.5, max(1 - wildest / freedom, 0)) < ALARM)
 
 
