@@ -99,12 +99,17 @@ class Residuals:
 
 
 def day_shifts(residuals: Residuals) -> Iterator[Conflict]:
-    if has(residuals.fit.outcome, "day_shift"):
+    """Factors that the terms leave out are allowed for, since days differ in their conditions too."""
+    fit = residuals.fit
+    if has(fit.outcome, "day_shift"):
         return
-    terms = basis(matrix(residuals.fit.design, residuals.trials))
-    before, after = np.square(without(terms, residuals.scores)).sum(), np.square(residuals.values).sum()
-    spent = len(terms) - terms.shape[1] - residuals.freedom
-    if _explained(before, after, spent, residuals.freedom).stands_out():
+    omitted = (residuals.columns((name,)) for name in fit.event.factors if name not in fit.design.factors)
+    x = np.hstack([matrix(fit.design, residuals.trials), *omitted])
+    terms, within = basis(x), basis(residuals.unexplained(x))
+    before, after = without(terms, residuals.scores), without(within, residuals.values)
+    freedom = residuals.freedom - within.shape[1]
+    spent = len(terms) - terms.shape[1] - freedom
+    if _explained(float(before @ before), float(after @ after), spent, freedom).stands_out():
         yield Conflict(Kind.DAY_SHIFTS)
 
 

@@ -36,6 +36,7 @@ def test_a_drifting_system_has_poor_coverage():
 
 def test_hits_that_depend_on_a_factor_call_for_a_logistic_model():
     event, trials = simulated("bernoulli", 4, 50, 0)
+    trials = trials.assign(load=trials.index % 50.0)  # the same loads every day, so the days are alike
     (found,) = cautions(diagnose(event, trials.assign(y=1.0 * (trials.load < 35))))
     assert str(found) == 'y depends on load, which its model leaves out. Try model = "logistic" with "load" in terms.'
 
