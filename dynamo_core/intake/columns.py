@@ -36,11 +36,11 @@ def read_columns(event: Event, table: Table, names: Iterable[str], report: Repor
             values[name] = _hits(column, report)
         elif outcome:
             values[name] = _measurements(column, numbers[name], outcome, report)
-            if outcome.censorable and not outcome.timed:
-                values[censoring_column(name)] = column.spread(bounds[name][0], float)
-            elif outcome.censorable:
+            if outcome.timed:
                 sides, run_length = bounds[name][0], event.limits.run_length
                 values[censoring_column(name)] = _censoring(column, numbers[name], sides, run_length, report)
+            elif bounds[name][0].any():
+                values[censoring_column(name)] = column.spread(bounds[name][0], float)
         elif span := event.factors[name].range:
             values[name] = _settings(column, numbers[name], span, report)
         else:

@@ -100,7 +100,7 @@ def test_an_ignored_column_can_change_but_may_be_left_out(ids):
 
 def test_a_correction_keeps_the_columns_that_it_lacks():
     outcome = run(table(1, [1.1], "a", note=["dry"]), table(None, [1.5], "a"), changed="correct")
-    assert outcome.merged.to_dict("records") == [{"trial": "a", "day": 1, "y": 1.5, "note": "dry"}]
+    assert outcome.merged.to_dict("records") == [{"trial": "a", "day": 1, "y": 1.5, "y:censored": 0, "note": "dry"}]
 
 
 @pytest.mark.parametrize("ids", [(None, None), ("abc", None), (None, "def")])

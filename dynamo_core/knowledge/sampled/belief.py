@@ -48,8 +48,7 @@ class Belief:
         spread = (parameters - mean[:, None]) / np.exp(parameters[LOG_SIGMA])
         spread[LOG_SIGMA] = parameters[LOG_SIGMA] - weights @ parameters[LOG_SIGMA]
         spread[LOG_TAU] = np.expm1(2 * (parameters[LOG_TAU] - mean[LOG_TAU])) / 2
-        root = np.linalg.qr((spread * np.sqrt(weights)).T, mode="r").T
-        return cls(mean[:, None], root[..., None])
+        return cls(mean[:, None], _square(spread * np.sqrt(weights))[..., None])
 
     def at(self, futures: Array | slice) -> Self:
         return type(self)(self.mean[:, futures], self.root[..., futures])
@@ -83,7 +82,7 @@ class Belief:
     def _at_dawn(self) -> Self:
         """Yesterday's shift forgotten, and today's unknown."""
         mean, root = self.mean.copy(), np.zeros(self.root.shape)
-        root[:SHIFT, :SHIFT] = np.linalg.qr(self.root[:SHIFT].T, mode="r").T
+        root[:SHIFT, :SHIFT] = _square(self.root[:SHIFT])
         mean[SHIFT], root[SHIFT, SHIFT] = 0, np.exp(mean[LOG_TAU] - mean[LOG_SIGMA])
         return type(self)(mean, root)
 
@@ -119,3 +118,8 @@ class Belief:
         self.mean[...] += step
         kept = np.maximum(1 - information * np.einsum("jf,jf->f", along, along), 0)
         self.root[...] -= gain[:, None] * (along * (information / (1 + np.sqrt(kept))))
+
+
+def _square(root: Array) -> Array:
+    """A square root of the same covariance, with only as many normals as rows."""
+    return np.asarray(np.linalg.qr(root.T, mode="r")).T

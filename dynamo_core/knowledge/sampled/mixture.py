@@ -46,12 +46,12 @@ def _fitted(tail: Array, log_scales: Array) -> Mixture:
 
     def errors(values: Array) -> Array:
         weights, scales = mixture(values)
-        return np.asarray(ndtr(-_Z / scales) @ weights - tail) / TOLERANCE
+        return np.asarray((ndtr(-_Z / scales) @ weights - tail) / TOLERANCE)
 
     def slopes(values: Array) -> Array:
         weights, scales = mixture(values)
         z = _Z / scales
         by_odds, by_scale = ndtr(-z) - (ndtr(-z) @ weights)[:, None], z * np.exp(-z * z / 2) / np.sqrt(2 * np.pi)
-        return np.hstack([by_odds * weights, by_scale * weights]) / TOLERANCE
+        return np.asarray(np.hstack([by_odds * weights, by_scale * weights]) / TOLERANCE)
 
     return mixture(least_squares(errors, np.concatenate([-log_scales, log_scales]), slopes, max_nfev=100).x)

@@ -42,7 +42,7 @@ class Proposal:
         return np.asarray(-(self.dof + len(points)) / 2 * np.log1p(self._distance(points) / self.dof))
 
     def stepped(self, points: Array, stride: Array, rng: np.random.Generator) -> Array:
-        """A Crank-Nicolson step, which is reversible under this distribution. A stride of 1 all but forgets the start."""
+        """A Crank-Nicolson step, reversible under this distribution. A stride of 1 all but forgets the start."""
         stretch = np.sqrt((self.dof + self._distance(points)) / rng.chisquare(self.dof + len(points), points.shape[1]))
         noise = self.root @ rng.standard_normal(points.shape) * stretch
         return np.asarray(self.mean + np.sqrt(1 - np.square(stride)) * (points - self.mean) + stride * noise)
