@@ -31,12 +31,17 @@ def test_a_number_with_one_meaning(read, mortar, cell, number):
 @pytest.mark.parametrize(
     ("cell", "words"),
     [(cell, "not a number") for cell in ("NaN", "inf", "n/a", "-", "3 m", "5%", "1_0", "1 2", "1,2,3", "10²", "(4)")]
-    + [("0", "above zero"), ("-2", "above zero"), (">400", "censored"), ("≤ 1", "censored"), ("1e999", "limit")],
+    + [("0", "above zero"), ("-2", "above zero"), ("<0", "above zero"), (">far", "not a number"), ("1e999", "limit")],
 )
 def test_an_outcome_that_cannot_be_used(read, cell, words):
     (problem,) = read(f"{TOP}HE;200;3\nHE;200;{cell}\n").problems
     assert (problem.row, problem.column) == (3, "miss_m")
     assert words in problem.fault
+
+
+def test_a_measurement_may_be_censored_on_either_side(read):
+    trials = read(f"{TOP}HE;200;3\nHE;200;>400\nHE;200;≤ 1\n").trials
+    assert trials[["miss_m", "miss_m:censored"]].to_numpy().tolist() == [[3, 0], [400, 1], [1, -1]]
 
 
 @pytest.mark.parametrize(

@@ -95,8 +95,9 @@ def test_average_can_be_the_weather(read):
 
 def test_a_file_of_one_column(read, mortar):
     assert read("miss_m\n12,5\n3\n\nSource: range log\n", event=mortar("")).trials["miss_m"].tolist() == [12.5, 3]
-    for last in ("lost", "about 30", "\n30 m", "\n> 400"):
+    for last in ("lost", "about 30", "\n30 m"):
         assert not read(f"miss_m\n3\n{last}\n", event=mortar("")).ready
+    assert read("miss_m\n3\n\n> 400\n", event=mortar("")).trials["miss_m:censored"].tolist() == [0, 1]
 
 
 def test_other_columns_are_kept_as_text(read):
