@@ -152,7 +152,7 @@ def _sharpened(
         }
         own = Verdict(terminal, plans)
         due = [name for name in simulated if _wants_futures(error * event.stake, own, name, simulated[name])]
-        if own.close_call and terminal.present.can_double(FOR_CLOSE_CALL):
+        if own.close_call and _wants_draws(terminal):
             terminal = Terminal(terminal.payoffs, terminal.present.doubled())
         elif not due:
             return Verdict.of(terminal, plans), {**outlooks, **simulated}
@@ -165,10 +165,18 @@ def _terminal_error(terminal: Terminal) -> float:
     return float(max(standard_error(utilities).max(), standard_error(terminal.perfect_information)))
 
 
+def _wants_draws(terminal: Terminal) -> bool:
+    """For a close call. Drawing from a posterior that is itself a sample cannot make it sharper than that sample."""
+    floor = terminal.sample_error(terminal.payoffs.slopes)
+    return terminal.present.can_double(FOR_CLOSE_CALL) and _terminal_error(terminal) >= floor / 2
+
+
 def _wants_futures(error: float, verdict: Verdict, plan: str, outlook: Outlook) -> bool:
     today = verdict.terminal.utilities[verdict.terminal.best]
     if any(
         course.error(today) > max(error, np.sqrt(2) * course.lasting_error) for course in verdict.plans[plan].courses
     ):
         return outlook.can_double(FOR_PRECISION)
-    return verdict.close_call and plan == verdict.best_plan and outlook.can_double(FOR_CLOSE_CALL)
+    course = verdict.plans[plan].sequential
+    reducible = outlook.simulator.knowledge.conjugate or course.error() > np.sqrt(2) * course.lasting_error
+    return verdict.close_call and plan == verdict.best_plan and reducible and outlook.can_double(FOR_CLOSE_CALL)

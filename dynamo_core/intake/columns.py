@@ -152,7 +152,7 @@ def _not_a_measurement(cell: Cell, outcome: Outcome) -> tuple[str, str]:
     if outcome.timed:
         remedy = "Write the time of the failure alone, or for a run that ended with none, its length as in >400."
         return f"{quoted(cell)} is not a time.", remedy
-    if split_bound(cell)[0]:
+    if split_bound(cell)[0] and not outcome.censorable:
         fault = f"{quoted(cell)} is a censored value, which the {outcome.model} model does not support."
         return fault, "Give the measured value. Leaving the trial out, or using the bound, would bias the result."
     if not any(map(str.isdigit, as_text(cell).replace("#DIV/0", ""))):
