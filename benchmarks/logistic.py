@@ -45,8 +45,8 @@ def compare(count):
     compiled = nutpie.compile_pymc_model(model)
 
     def run(draws):
-        keys = {"tune": TUNING, "chains": 1, "cores": 1, "seed": 1, "progress_bar": False, "adaptation": "low_rank"}
-        return nutpie.sample(compiled, draws=draws, **keys)
+        keys = {"tune": TUNING, "chains": 1, "cores": 1, "seed": 1, "progress_bar": False}
+        return nutpie.sample(compiled, draws=draws, low_rank_modified_mass_matrix=True, **keys)
 
     (tuning, _), (whole, trace) = timed(lambda: run(2)), timed(lambda: run(DRAWS))
     theirs = tuning + (whole - tuning) * WANTED / float(arviz.ess(trace)["c"].min())
