@@ -38,11 +38,11 @@ def read_columns(event: Event, table: Table, names: Sequence[str], report: Repor
             values[name] = _hits(column, report)
         elif outcome:
             values[name] = _measurements(column, numbers[name], outcome, report)
-            if outcome.censorable and not outcome.timed:
-                values[censoring_column(name)] = column.spread(bounds[name][0], float)
-            elif outcome.censorable:
+            if outcome.timed:
                 sides, run_length = bounds[name][0], event.limits.run_length
                 values[censoring_column(name)] = _censoring(column, numbers[name], sides, run_length, report)
+            elif bounds[name][0].any():
+                values[censoring_column(name)] = column.spread(bounds[name][0], float)
         elif span := event.factors[name].range:
             values[name] = _settings(column, numbers[name], span, report)
         else:
@@ -164,7 +164,7 @@ def _not_a_measurement(cell: Cell, outcome: Outcome) -> tuple[str, str]:
     if outcome.timed:
         remedy = "Write the time of the failure alone, or for a run that ended with none, its length as in >400."
         return f"{quoted(cell)} is not a time.", remedy
-    if split_bound(cell)[0]:
+    if split_bound(cell)[0] and not outcome.censorable:
         fault = f"{quoted(cell)} is a censored value, which the {outcome.model} model does not support."
         return fault, "Give the measured value. Leaving the trial out, or using the bound, would bias the result."
     if not any(map(str.isdigit, as_text(cell).replace("#DIV/0", ""))):
