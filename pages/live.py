@@ -19,6 +19,7 @@ from dynamo_core.service.plans import missed_trials
 from dynamo_core.service.workspace import Briefing, Workspace
 
 from .widgets.basics import BLANK, Children, attributes, button, chart_card, chart_outputs, drawn, notice, progress
+from .widgets.cautions import cautions_strip, register_cautions
 from .widgets.shell import EVENT_ID, PULSE, THEME, Visit, event_link, theme_of
 from .widgets.verdict import verdict, waiting
 
@@ -48,7 +49,7 @@ def layout(visit: Visit) -> Children:
     )
     return html.Div(
         [
-            html.Div(id="verdict", **attributes(aria_live="polite")),
+            html.Div([html.Div(id="verdict", **attributes(aria_live="polite")), *cautions_strip()], className="across"),
             chart_card("gauge", GAUGE_TITLES[key]),
             chart_card("hinton", *(SEVERAL if event.requirements[1:] else ONE)),
             chart_card("utilities", "What each choice is worth"),
@@ -61,6 +62,8 @@ def layout(visit: Visit) -> Children:
 
 
 def register(app: Dash, workspace: Workspace) -> None:
+    register_cautions(app, workspace)
+
     @app.callback(
         Output("verdict", "children"), *chart_outputs(*CHARTS), PULSE, THEME, Input("verdict", "id"), EVENT_ID
     )
@@ -120,9 +123,7 @@ def _verdict(briefing: Briefing, theme: Theme) -> Children:
         footer.append(dcc.Link("Upload the first day's trials", href=event_link(now.id, "upload")))
     if not assessment.continue_priced:
         footer.append(dcc.Link("Add a plan", href=event_link(now.id, "plan")))
-    if missed := missed_trials(
-        now, assessment.plans[assessment.best_plan].next_day_plan if assessment.best_plan else None
-    ):
+    if missed := missed_trials(now, assessment.next_day_plan):
         footer.append(dcc.Link(f"{counted(missed, 'planned trial')} not run", href=event_link(now.id, "plan")))
     if briefing.step or briefing.error:
         footer.append(progress(briefing.step) if briefing.step else html.Span(briefing.error))

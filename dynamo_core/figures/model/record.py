@@ -64,6 +64,8 @@ def outliers_table(found: Diagnosis) -> Table:
 def outliers_sentence(found: Diagnosis) -> str:
     if count := len(found.outliers.positions):
         return f"{counted(count, 'trial')} further out than a test of this size should give. Check the records first."
+    if any(conflict.kind is Kind.OUTLIERS for conflict in found.conflicts):
+        return "No one trial is out of reach, but several lie far from the others of their day and conditions."
     return "No trial is further out than a test of this size should give."
 
 
