@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from dash import ClientsideFunction, Dash, Input, Output, dcc, html, no_update
 
-from dynamo_core.event import Event
+from dynamo_core.event import Event, checked_trials
 from dynamo_core.figures import words
 from dynamo_core.figures.case import case_detail
 from dynamo_core.figures.chart import Theme
@@ -100,7 +100,8 @@ def register(app: Dash, workspace: Workspace) -> None:
         event, trials = briefing.snapshot.event, briefing.snapshot.trials
         if (index := case_at(event, point["x"], point["y"])) is None or briefing.status is None:
             return [True, *[no_update] * 4]
-        predicted = prior_knowledge(event).update(trials).predict(index, PREDICTIONS, np.random.default_rng(0))
+        known = prior_knowledge(event).update(checked_trials(event, trials))
+        predicted = known.predict(index, PREDICTIONS, np.random.default_rng(0))
         chart = case_detail(event, index, trials, predicted, theme_of(look))
         return [False, event.requirements[index].name, _facts(event, index, briefing, predicted), *drawn(chart)]
 
@@ -134,7 +135,7 @@ def _facts(event: Event, index: int, briefing: Briefing, predicted: Any) -> Chil
     assert briefing.status
     case = event.requirements[index]
     result, (low, high) = briefing.status.cases[case.name], np.quantile(predicted, [0.1, 0.9])
-    oe, reading = result.oe, words.reading_sentence(event, briefing.status)
+    oe, reading = result.oe, words.reading_sentence(event, briefing.status, event.outcome_of(case))
     spread = f"Four trials in five should fall between {number(low)} and {number(high)}."
     if event.outcomes[event.outcome_of(case)].timed:
         spread = f"Left to run, four in five should fail between {number(low)} and {number(high)}."

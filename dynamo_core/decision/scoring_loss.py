@@ -9,7 +9,7 @@ from dynamo_core.event.outcomes import MissDistance
 from dynamo_core.knowledge.classical import distance_ratio
 
 from .assessment import Result
-from .charts import solve, steps_of
+from .charts import has_chart, solve, steps_of
 from .courses import Weighted
 from .exact import ExactOutlook
 from .payoffs import Payoffs
@@ -29,7 +29,7 @@ class ScoringLoss(Result):
     plan: str | None = None
     """The most valuable. It and the figures below are None with several cases, or no plan that a chart can price."""
     value_lost: float | None = None
-    """How much less testing on gains over deciding now, with the best stopping, if the plan's trials are scored hit/miss."""
+    """How much less testing on gains over deciding now, if the plan's trials are scored hit/miss."""
     extra_trials: float | None = None
     """How many more hit/miss trials would tell as much as the distances that the plan is expected to measure."""
     extra_cost: float | None = None
@@ -39,7 +39,7 @@ class ScoringLoss(Result):
 def scoring_loss(position: Position) -> ScoringLoss | None:
     """None unless the outcome is a miss distance."""
     event = position.event
-    if not all(isinstance(outcome, MissDistance) for outcome in event.outcomes.values()):
+    if not has_chart(event) or not all(isinstance(outcome, MissDistance) for outcome in event.outcomes.values()):
         return None
     case = max(event.requirements, key=lambda case: case.weight)
     oe = position.status.cases[case.name].oe.mean
