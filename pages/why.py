@@ -5,8 +5,11 @@ from typing import Any
 from dash import Dash, Output, html
 
 from dynamo_core.decision.prospect import Prospect
+from dynamo_core.event import Event
+from dynamo_core.event.stages import stages_of
 from dynamo_core.figures import words
 from dynamo_core.figures.explanation import doubt, facts
+from dynamo_core.figures.misses import misses_chart
 from dynamo_core.figures.stopping import stopping_rule
 from dynamo_core.service.workspace import Workspace
 
@@ -35,17 +38,24 @@ def layout(visit: Visit) -> Children:
             html.Div(id="why-verdict", className="stack"),
             chart_card("stopping", "When to stop", "Go on while the path stays in the “Continue” band"),
             chart_card("doubt", "Where the doubt lies"),
+            _misses_card(visit.snapshot.event),
             ticker("why"),
         ],
         className="why" if len(visit.snapshot.event.requirements) > 1 else "why one-case",
     )
 
 
+def _misses_card(event: Event) -> Children:
+    rows = sum(map(len, stages_of(event).values()))
+    card = chart_card("misses", "Where the misses come from", "Stages in the order of a trial, with 80% intervals")
+    return html.Div(card, className="by-stage", style={"height": f"{6.5 + 2.3 * rows}rem"}, hidden=not rows)
+
+
 def register(app: Dash, workspace: Workspace) -> None:
     @app.callback(
         Output("why-verdict", "children"),
         resting("why"),
-        *chart_outputs("stopping", "doubt"),
+        *chart_outputs("stopping", "doubt", "misses"),
         ticks("why"),
         PULSE,
         THEME,
@@ -56,7 +66,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         now, assessment = briefing.snapshot, briefing.assessment
         footer: list[Children] = [html.Strong(words.as_of(now.trials))]
         if assessment is None:
-            return [waiting(briefing.step, briefing.error, theme, *footer), True, *drawn(BLANK, BLANK)]
+            return [waiting(briefing.step, briefing.error, theme, *footer), True, *drawn(BLANK, BLANK, BLANK)]
         picture, running = said("There is no stopping rule without a plan.", theme), False
         if assessment.best_plan is not None:
             job = workspace.simulation(workspace.situation(now)).glance(0.15)
@@ -66,4 +76,5 @@ def register(app: Dash, workspace: Workspace) -> None:
                 picture = stopping_rule(now.event, briefing.evenings, prospect, theme)
             footer += [progress(job.step)] if running else []
         heading = [verdict(now.event, assessment, theme, *footer), fact_tiles(facts(now.event, assessment))]
-        return [heading, not running, *drawn(picture, doubt(assessment, theme))]
+        misses = misses_chart(now.event, assessment, theme) if assessment.misses else BLANK
+        return [heading, not running, *drawn(picture, doubt(assessment, theme), misses)]

@@ -97,11 +97,12 @@ def chart(
 ) -> None:
     """Print when to stop a hit/miss, miss-distance or reliability event, and what to decide."""
     from dynamo_core.decision.charts import has_chart
+    from dynamo_core.event.stages import repaired_stages
 
     from .charts import chart_csv, show_chart
 
     event, trials = _read(event_file, trial_files, answers)
-    if not has_chart(event):
+    if not has_chart(event) and not repaired_stages(event):  # which the chart refuses in its own words
         raise DynamoError(
             "Only a hit/miss, miss-distance or time-to-failure event has a decision chart, and only with one outcome "
             "and one-sided requirements. `dynamo assess` says whether to continue, "

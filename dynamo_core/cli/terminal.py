@@ -16,6 +16,7 @@ from dynamo_core.figures.chart import Table
 from dynamo_core.figures.explanation import facts, facts_table
 from dynamo_core.figures.formats import percent
 from dynamo_core.figures.hinton import cases_table
+from dynamo_core.figures.misses import misses_table
 from dynamo_core.figures.model.conflicts import cautions
 from dynamo_core.figures.rehearsal import rehearsal_facts, rules_table, summary
 from dynamo_core.figures.utilities import utilities_table
@@ -44,6 +45,7 @@ def show_assessment(event: Event, trials: Trials, assessment: Assessment, *, as_
         f"OE {percent(oe.mean, 1)}; 80% sure it is {percent(oe.low)} to {percent(oe.high)}; {met}.",
         None if even is None else f"The money breaks even at an OE of {percent(even)}.",
         cases_table(event, assessment),
+        *(("Where the misses come from:", misses_table(event, assessment)) if assessment.misses else ()),
         event.marking or None,
     )
 

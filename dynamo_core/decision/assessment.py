@@ -37,6 +37,22 @@ class CaseResult(Result):
         return self.probability_met < 0.5
 
 
+class StageResult(Result):
+    misses: int
+    share: Spread
+    """Of all misses."""
+    oe_if_fixed: Spread
+
+
+class Misses(Result):
+    """Where an outcome's misses come from. An OE here is the weighted mean over that outcome's cases."""
+
+    stages: dict[str, StageResult]
+    unstaged: int
+    """The misses with no stage recorded."""
+    oe: Spread
+
+
 class Estimate(Result):
     value: float
     se: float
@@ -79,6 +95,8 @@ class Status(Result):
     cases: dict[str, CaseResult]
     oe: Spread
     build: Basis | None = None
+    misses: dict[str, Misses] = Field(default_factory=dict)
+    """For each outcome that has stages."""
 
     @property
     def failing_cases(self) -> list[str]:

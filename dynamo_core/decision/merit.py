@@ -3,26 +3,31 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
 from dynamo_core.event import Decision, Event
+from dynamo_core.event.stages import Stage, repaired_rows, stage_repaired
 from dynamo_core.knowledge import Array, Margins
 
 PARTS = 3  # normal curves that stand in for a smooth score in forecasts
 
 
-Repair = tuple[frozenset[str], float]
+class Repair(NamedTuple):
+    cases: frozenset[str] = frozenset()
+    stage: Stage | None = None
+    chance: float = 0.0
 
 
-def repair_of(decision: Decision) -> Repair:
-    return frozenset(decision.repairs), decision.repair_chance or 0.0
+def repair_of(event: Event, decision: Decision) -> Repair:
+    return Repair(frozenset(decision.repairs), stage_repaired(event, decision), decision.repair_chance or 0.0)
 
 
 def repairs_of(event: Event) -> list[Repair]:
     """The states that the decisions can leave the system in, starting with no repair."""
-    return list(dict.fromkeys([(frozenset(), 0.0), *map(repair_of, event.decisions.values())]))
+    return list(dict.fromkeys([Repair(), *(repair_of(event, decision) for decision in event.decisions.values())]))
 
 
 def softness_of(event: Event) -> Array:
@@ -33,7 +38,10 @@ def softness_of(event: Event) -> Array:
 
 @dataclass(frozen=True)
 class Merit:
-    """An event's scoring. Arrays have the cases on their first axis."""
+    """An event's scoring. Arrays have the cases on their first axis, and after them any `repaired_rows`.
+
+    Those have no weight: they count only when a repair puts them in their cases' places.
+    """
 
     event: Event
 
@@ -48,13 +56,18 @@ class Merit:
         return "step" if self.event.utility.construction == "compliance" else self.event.utility.shape
 
     @cached_property
+    def cases(self) -> Array:
+        """Each row's."""
+        return np.array([*range(len(self.event.requirements)), *(case for _, case in repaired_rows(self.event))])
+
+    @cached_property
     def required(self) -> Array:
-        return np.array([case.probability for case in self.event.requirements])
+        return np.array([case.probability for case in self.event.requirements])[self.cases]
 
     @cached_property
     def weights(self) -> Array:
         weights = np.array([case.weight for case in self.event.requirements])
-        return np.asarray(weights / weights.sum())
+        return self._padded(weights / weights.sum())
 
     def event_oe(self, oe: Array) -> Array:
         return _weighted(self.weights, oe)
@@ -78,13 +91,16 @@ class Merit:
     def roll_up(self, scores: Array) -> Array:
         """Merit, on a first axis that follows `repairs_of`: the system as it is, then after each repair."""
         as_it_is = self._rolled(scores)
-        mended = [as_it_is + chance * (self._rolled(fixed) - as_it_is) for chance, _, fixed in self._mended(scores)]
+        mended = [as_it_is + chance * (self._rolled(fixed) - as_it_is) for chance, *_, fixed in self._mended(scores)]
         return np.stack([as_it_is, *mended]) if mended else as_it_is[None]
 
     def leverage(self, scores: Array) -> Array:
         """(merits, cases, ...): how fast merit rises with each case's score."""
         as_it_is = self._slopes(scores)
-        mended = [(1 - q) * as_it_is + q * self._slopes(fixed) * ~cases for q, cases, fixed in self._mended(scores)]
+        mended = [
+            (1 - chance) * as_it_is + chance * (self._slopes(fixed) * ~cases)[swaps]
+            for chance, cases, swaps, fixed in self._mended(scores)
+        ]
         return np.stack([as_it_is, *mended])
 
     def of(self, oe: Array) -> Array:
@@ -109,11 +125,23 @@ class Merit:
         of_mean = _along(self._shares, scores) * scores[self._gates].prod(axis=0)
         return np.where(_along(self._gates, scores), self._rolled(scores) / scores, of_mean)
 
-    def _mended(self, scores: Array) -> Iterator[tuple[float, Array, Array]]:
-        """For each repair: its chance, its cases, and the scores if it works."""
-        for names, chance in repairs_of(self.event)[1:]:
-            cases = _along(np.array([case.name in names for case in self.event.requirements]), scores) > 0
-            yield chance, cases, np.where(cases, 1, scores)
+    def _mended(self, scores: Array) -> Iterator[tuple[float, Array, Array, Array]]:
+        """For each repair: its chance, its cases, its `_swaps`, and the scores if it works."""
+        for names, stage, chance in repairs_of(self.event)[1:]:
+            cases = _along(self._padded([case.name in names for case in self.event.requirements]), scores) > 0
+            swaps = self._swaps(stage)
+            yield chance, cases, swaps, np.where(cases, 1, scores[swaps])
+
+    def _swaps(self, stage: Stage | None) -> Array:
+        """The order of the rows in which each case has changed places with itself after this stage's repair."""
+        order = np.arange(len(self.cases))
+        for row, (repaired, case) in enumerate(repaired_rows(self.event), start=len(self.event.requirements)):
+            if repaired == stage:
+                order[[case, row]] = row, case
+        return order
+
+    def _padded(self, per_case: Array | list[bool]) -> Array:
+        return np.pad(per_case, (0, len(self.cases) - len(per_case)))
 
     @cached_property
     def _shares(self) -> Array:
@@ -124,11 +152,11 @@ class Merit:
     @cached_property
     def _gates(self) -> Array:
         """The cases whose scores multiply."""
-        return np.array([case.mandatory or self.event.utility.roll_up == "all" for case in self.event.requirements])
+        return self._padded([case.mandatory or self.event.utility.roll_up == "all" for case in self.event.requirements])
 
     @cached_property
     def _softness(self) -> Array:
-        return softness_of(self.event)
+        return np.asarray(softness_of(self.event)[self.cases])
 
     @cached_property
     def _as_normal_curves(self) -> tuple[Array, Array, Array, Array]:

@@ -46,7 +46,9 @@ class Payoffs:
         return cls(
             names,
             np.array([decision.if_fails for decision in decisions]),
-            np.array([[(d.if_meets - d.if_fails) * (repair_of(d) == r) for r in repairs_of(event)] for d in decisions]),
+            np.array(
+                [[(d.if_meets - d.if_fails) * (repair_of(event, d) == r) for r in repairs_of(event)] for d in decisions]
+            ),
             np.array([decision.imprecision / REFERENCE_VARIANCE for decision in decisions]),
         )
 

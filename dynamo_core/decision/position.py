@@ -27,12 +27,14 @@ from dynamo_core.event import (
 from dynamo_core.event.trials import WEIGHT
 from dynamo_core.knowledge import Knowledge, prior_knowledge
 from dynamo_core.knowledge.design import coded
+from dynamo_core.knowledge.staged import with_stage_repairs
 
 from .assessment import CaseResult, Spread, Status
 from .basis import Basis
 from .choosing import Chooser
 from .coverage import Coverage
 from .merit import Merit
+from .misses import misses_of
 from .payoffs import Belief
 from .present import Present
 from .simulator import Simulator
@@ -54,7 +56,7 @@ class Position:
         if seed < 0:
             raise DynamoError("The seed must be zero or more.")
         trials = _in_order(checked_trials(event, no_trials(event) if trials is None else trials), event)
-        knowledge = prior_knowledge(event).update(trials)
+        knowledge = with_stage_repairs(event, prior_knowledge(event)).update(trials)
         if not knowledge.conjugate and event.utility.construction != "intrinsic":
             raise DynamoError('With censored values the posterior is sampled. Set utility.construction = "intrinsic".')
         return cls(event, trials, closed, knowledge, Present.of(knowledge, Merit(event), seed), seed)
@@ -84,7 +86,10 @@ class Position:
             for index, case in enumerate(self.event.requirements)
         }
         outcomes, build = self.knowledge.summary(), Basis.of(self.event, self.trials)
-        return Status(trials=len(self.trials), outcomes=outcomes, cases=cases, oe=spread(-1), build=build)
+        misses = misses_of(self.event, self.trials, self.present.draws)
+        return Status(
+            trials=len(self.trials), outcomes=outcomes, cases=cases, oe=spread(-1), build=build, misses=misses
+        )
 
     def simulator(self, *plans: Sequence[PlanDay]) -> Simulator:
         """For one plan's days or, given several plans, for choosing among them each evening."""

@@ -83,7 +83,7 @@ class Terminal:
         leads, spreads = (self.utilities[self.best] - self.utilities).mean(axis=1), parts.sum(axis=1) + 1e-100
         nearness = np.where(parts.any(axis=1), -np.square(leads) / spreads / 2, -1e300)
         shares = np.exp(nearness - nearness.max()) @ (parts / np.sqrt(spreads)[:, None])
-        return np.asarray(shares / (shares.sum() or 1))
+        return np.bincount(self.present.draws.scoring.cases, shares / (shares.sum() or 1))
 
     @cached_property
     def ceiling(self) -> float:

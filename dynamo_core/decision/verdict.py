@@ -8,7 +8,8 @@ from typing import Self
 import numpy as np
 
 from dynamo_core.event import CHOOSING, CONTINUE
-from dynamo_core.knowledge import Array
+from dynamo_core.knowledge import Array, Knowledge
+from dynamo_core.knowledge.staged import StagedKnowledge
 
 from .assessment import Assessment, Estimate, PlanResult, Status
 from .charts.valuation import TIE
@@ -76,7 +77,7 @@ class Verdict:
             intrinsic=self._by_decision(terminal.intrinsic.mean(axis=1)),
             cost_of_imprecision=self._by_decision(np.where(abs(shortfalls) <= TIE * terminal.stake, 0, shortfalls)),
             best_decision=terminal.payoffs.names[terminal.best],
-            break_even_oe=break_even_oe(scoring, terminal.payoffs),
+            break_even_oe=break_even_oe(scoring, terminal.payoffs, terminal.present.draws.knowledge),
             perfect_information=terminal.perfect_information.mean(),
             chance_wrong=terminal.chance_wrong,
             doubt=dict(zip(status.cases, terminal.doubt().tolist(), strict=True)),
@@ -114,8 +115,9 @@ class Verdict:
         )
 
 
-def break_even_oe(scoring: Merit, payoffs: Payoffs) -> float | None:
+def break_even_oe(scoring: Merit, payoffs: Payoffs, knowledge: Knowledge) -> float | None:
     oe = np.linspace(0, 1, 2001)
-    best = payoffs.intrinsic(scoring.of(np.broadcast_to(oe, (len(scoring.required), len(oe))))).argmax(axis=0)
+    rows = knowledge.at_mean_shares(oe) if isinstance(knowledge, StagedKnowledge) else oe
+    best = payoffs.intrinsic(scoring.of(np.broadcast_to(rows, (len(scoring.required), len(oe))))).argmax(axis=0)
     others = np.flatnonzero(best != best[-1])
     return float(oe[others[-1] : others[-1] + 2].mean().round(3)) if len(others) else None

@@ -7,6 +7,7 @@ from .builds import tracks_builds
 from .definition import Event, Requirement
 from .names import DAY, INTERCEPT, TRIAL, fold, hint
 from .outcomes import Logistic, LogisticPrior, Regression, RegressionPrior
+from .stages import stage_faults
 from .suitability import Fault, construction_faults, running_faults, sampling_faults, threshold_faults
 from .terms import coefficients_of, terms_of, width_of
 
@@ -27,6 +28,7 @@ def faults(event: Event) -> Iterator[Fault]:
     yield from _money_faults(event)
     yield from construction_faults(event.utility)
     yield from running_faults(event)
+    yield from stage_faults(event)
     yield from sampling_faults(event)
 
 

@@ -144,12 +144,16 @@ class Decision(Table):
     imprecision: NonNegative = 0.0
     repairs: tuple[Name, ...] = ()
     """The cases that this decision sets right, if the repair works."""
+    repairs_stage: Level | None = None
+    """The stage that always passes, if the repair works."""
     repair_chance: Annotated[Number, Field(ge=0, le=1)] | None = None
 
     @model_validator(mode="after")
     def _repair_is_whole(self) -> Self:
-        if bool(self.repairs) != (self.repair_chance is not None):
-            raise ValueError("Give 'repairs', the names of the cases, together with 'repair_chance'.")
+        if bool(self.repairs or self.repairs_stage) != (self.repair_chance is not None):
+            raise ValueError(
+                "Give 'repairs', the names of the cases, or 'repairs_stage' together with 'repair_chance'."
+            )
         return self
 
 

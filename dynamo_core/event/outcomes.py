@@ -8,13 +8,17 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, TypeAlias
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from .table import LARGEST, Name, Number, Positive, Table, refuse_unknown_keys
+from .table import LARGEST, Level, Name, Number, Positive, Table, refuse_unknown_keys
 
 if TYPE_CHECKING:
     from .definition import Requirement
 
 MODELS = ("normal", "lognormal", "logistic", "bernoulli", "rayleigh", "exponential")
 
+MAX_STAGES = 12
+
+Stages = Annotated[tuple[Level, ...], Field(max_length=MAX_STAGES)]
+"""In the order in which a trial passes them."""
 Scale = Annotated[Positive, Field(ge=1 / LARGEST)]
 
 
@@ -113,6 +117,10 @@ class _Outcome(Table):
         return False
 
     @property
+    def stage_names(self) -> tuple[str, ...]:
+        return self.stages if isinstance(self, HitMiss | Logistic) else ()
+
+    @property
     def conjugate(self) -> bool:
         """Whether the posterior has a closed form, at least until a regression's trial is censored."""
         return True
@@ -142,6 +150,7 @@ class Logistic(_Linear):
 
     model: Literal["logistic"]
     prior: LogisticPrior
+    stages: Stages = ()
 
     @property
     def conjugate(self) -> bool:
@@ -184,6 +193,7 @@ class HitMiss(_FactorFree):
 
     model: Literal["bernoulli"]
     prior: HitMissPrior
+    stages: Stages = ()
 
 
 class _Rate(_FactorFree):

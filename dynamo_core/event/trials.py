@@ -9,6 +9,7 @@ One row a trial, in a pandas DataFrame with these columns:
 - beside an outcome that can be censored, its `censoring_column`: +1.0 where the true value is above the one given, -1.0
   where it is below, and 0.0 where it is exact. A table that a program builds may leave this column out;
 - optionally `build`, as text: see `builds`. `checked_trials` turns it into each trial's weight;
+- optionally, for an outcome with stages, the one that failed, as text: see `stages`;
 - any others, as text. They are kept, and no model reads them.
 """
 
@@ -26,6 +27,7 @@ from .builds import build_names, build_weights
 from .definition import Event
 from .names import BUILD, DAY, TRIAL, hint
 from .outcomes import Outcome
+from .stages import failed_stages, stage_columns
 from .table import LARGEST
 
 __all__ = [
@@ -116,7 +118,7 @@ def checked_trials(event: Event, table: pd.DataFrame) -> Trials:
         raise DynamoError("One of the trials has no outcome at all. Fill in what was measured, or leave it out.")
     if ((builds := build_names(event, table)) != "").any() or event.builds:
         columns |= {BUILD: builds.array, WEIGHT: build_weights(event, table)}
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns | failed_stages(event, table))
 
 
 def earlier_results(event: Event) -> Trials:
@@ -126,7 +128,11 @@ def earlier_results(event: Event) -> Trials:
         if name not in event.earlier_rows:
             raise DynamoError(f"The results of the earlier test '{name}' have not been read. Use `load_event`.")
         rows = event.earlier_rows[name]
-        tables.append(checked_trials(plain, rows.filter(model_columns(event))).assign(**{WEIGHT: test.weight}))
+        tables.append(
+            checked_trials(plain, rows.filter([*model_columns(event), *stage_columns(event).values()])).assign(
+                **{WEIGHT: test.weight}
+            )
+        )
     return pd.concat(tables, ignore_index=True).sort_values([*model_columns(event), WEIGHT], ignore_index=True)
 
 

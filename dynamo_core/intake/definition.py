@@ -12,6 +12,7 @@ from .findings import NO_ANSWERS, Answers, IntakeError, Problem, Upload, keyword
 from .limits import MAX_BYTES
 from .plans import read_plan
 from .reading import read_upload
+from .stages import stage_headings
 
 
 def load_event(path: FilePath, **answers: str | None) -> Event:
@@ -61,7 +62,7 @@ def _results(event: Event, upload: Upload, answers: Answers) -> Trials:
     if len(builds := builds_in(event, reading.trials)) > 1:
         fault = f"It holds several builds ({named([build.name for build in builds])}), which would all count alike."
         raise IntakeError(upload.name, [Problem(fault, "Make each an earlier test of its own, or delete the column.")])
-    return reading.trials[[DAY, *model_columns(event)]].reset_index(drop=True)
+    return reading.trials.filter([DAY, *model_columns(event), *stage_headings(event)]).reset_index(drop=True)
 
 
 def _parse(event_file: Upload) -> Event:

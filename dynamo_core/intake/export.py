@@ -10,6 +10,7 @@ from dynamo_core.event import BUILD, DAY, TRIAL, Event, Trials, censoring, censo
 
 from .notation import written
 from .sheet import as_text, guard
+from .stages import stage_headings
 
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
@@ -17,7 +18,7 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 def template_csv(event: Event, rows: pd.DataFrame | None = None) -> str:
     """The header to fill in, and under it any days and settings in `rows`."""
     table = pd.DataFrame() if rows is None else rows
-    table = table.reindex(columns=[TRIAL, DAY, *event.factors, *event.outcomes])
+    table = table.reindex(columns=[TRIAL, DAY, *event.factors, *event.outcomes, *stage_headings(event)])
     return trials_csv(event, table.assign(**{BUILD: event.builds.current}) if event.builds else table)
 
 

@@ -22,6 +22,7 @@ from dynamo_core.event import (
     no_trials,
 )
 from dynamo_core.event.names import fold
+from dynamo_core.event.stages import stage_columns
 
 from .findings import Answers, Problem, Question
 from .matching import Matching
@@ -126,12 +127,17 @@ def _outcome(
         changed=tuple(sorted(changes, key=lambda change: change.row)),
         named=tuple(sorted(numbers[row.position] for row in named)),
         vouched=vouched,
-        untold=tuple(name for name in model_columns(event) if name not in columns),
+        untold=(*(name for name in model_columns(event) if name not in columns), *_untold_stages(event, known, untold)),
         problems=(*(_needs_day(row, numbers) for row in matching.unplaced), *_erasures(known[~remains], untold)),
         questions=tuple(matching.questions),
         unanswered=tuple(question for question in matching.questions if not question.answer(matching.answers)),
         notes=tuple(_notes(len(named), sum(row.fills_in(trial) for row, trial in matching.changed.items()))),
     )
+
+
+def _untold_stages(event: Event, known: Trials, untold: list[str]) -> list[str]:
+    """A stage goes with its outcome, should the upload that gave both be withdrawn."""
+    return [name for outcome, name in stage_columns(event).items() if outcome in untold and name in known]
 
 
 def _notes(named: int, filled: int) -> Iterator[str]:
@@ -156,6 +162,9 @@ def _merged(event: Event, known: Trials, new: Trials, altered: Pairs, remains: A
             table[name][trial.position] = after
     kept = np.concatenate([remains, np.ones(len(new), dtype=bool)])
     merged = {name: pd.Series(old + cells(new, name), dtype=kinds.get(name, "str")) for name, old in table.items()}
+    for outcome, name in stage_columns(event).items():
+        if name in merged:  # a file with no such column can still turn a miss into a hit
+            merged[name] = merged[name].where(merged[outcome] == 0)
     return pd.DataFrame(merged)[kept].reset_index(drop=True)
 
 

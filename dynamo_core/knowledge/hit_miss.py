@@ -103,7 +103,7 @@ class HitMissFutures:
         hits, step = np.empty(len(self), dtype=int), max(PIECE // (trials + 1), 1)
         for start in range(0, len(a), step):
             at = (start <= state) & (state < start + step)
-            below = _beta_binomial_cdf(trials, a[start : start + step], b[start : start + step])
+            below = beta_binomial_cdf(trials, a[start : start + step], b[start : start + step])
             hits[at] = _quantiles(below, state[at] - start, levels[at])
         return replace(self, hits=self.hits + hits, misses=self.misses + trials - hits)
 
@@ -137,7 +137,7 @@ class HitMissFutures:
         return self.prior.a + codes // base, self.prior.b + codes % base, state
 
 
-def _beta_binomial_cdf(trials: int, a: Array, b: Array) -> Array:
+def beta_binomial_cdf(trials: int, a: Array, b: Array) -> Array:
     """(states, trials + 1): the chance of at most each number of hits, from the ratios of neighbouring chances."""
     hits = np.arange(trials)
     steps = np.log((trials - hits) / (hits + 1) * (a[:, None] + hits) / (b[:, None] + (trials - hits - 1)))

@@ -9,6 +9,7 @@ from threading import Lock
 from dynamo_core.errors import DynamoError
 from dynamo_core.event import DAY, Day, Event, Plan, Trials, day_label, days_of, parse_event
 from dynamo_core.event.definition import Builds
+from dynamo_core.event.stages import stages_of
 from dynamo_core.intake import Answers, Upload, has_restarting_ids, read_definition, reconcile
 from dynamo_core.intake.files import decode
 from dynamo_core.intake.findings import NO_ANSWERS
@@ -172,6 +173,8 @@ class Ledger:
             now = read_snapshot(book)
             if _columns(event) != _columns(now.event):
                 raise DynamoError("A revision cannot change the event's factors, their levels, or the outcome's model.")
+            if stages_of(event) != stages_of(now.event):
+                raise DynamoError("A revision cannot change an outcome's stages.")
             if event.earlier_tests.keys() - now.event.earlier_tests.keys():
                 raise DynamoError("A revision cannot add an earlier test.")
             check_days(event, now.trials, now.closed)

@@ -14,6 +14,7 @@ import dynamo_core
 from dynamo_core.event import DAY, Day, Event, Trials, day_order, model_columns, trials_until
 from dynamo_core.event.builds import as_it_was, build_names
 from dynamo_core.event.definition import Builds
+from dynamo_core.event.stages import failed_stages
 
 from .ledger import Snapshot
 
@@ -46,7 +47,7 @@ class Situation:
         for plan in (*event.plan_rows.values(), *event.earlier_rows.values()):
             digest.update(repr(list(plan)).encode() + _row_hashes(plan).tobytes())
         read = pd.concat([self.trials[[DAY, *model_columns(event)]], build_names(event, self.trials)], axis="columns")
-        digest.update(np.sort(_row_hashes(read)).tobytes())
+        digest.update(np.sort(_row_hashes(read.assign(**failed_stages(event, self.trials)))).tobytes())
         return digest.hexdigest()
 
 

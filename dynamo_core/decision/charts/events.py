@@ -8,16 +8,22 @@ from dynamo_core.errors import DynamoError
 from dynamo_core.event import Day, Event, PlanDay, Trials, checked_trials, day_cost, no_trials, remaining_plans
 from dynamo_core.event.names import hint
 from dynamo_core.event.plan import SingleTrials
+from dynamo_core.event.stages import repaired_stages
 from dynamo_core.knowledge import BetaBelief, GammaBelief, Knowledge, prior_knowledge
 
 from .chart import Chart, solve
 from .rate import RateChart, solve_rate
 from .steps import Steps, check_horizon
 
+REPAIRS_A_STAGE = (
+    "An event that repairs a stage has no decision chart, as the advice also turns on where the misses come from. "
+    "`dynamo assess` prices it by simulation."
+)
+
 
 def has_chart(event: Event) -> bool:
     """Whether the event's model has an exact chart. Solving it needs a plan or `max_trials` too."""
-    return isinstance(prior_knowledge(event), BetaBelief | GammaBelief)
+    return not repaired_stages(event) and isinstance(prior_knowledge(event), BetaBelief | GammaBelief)
 
 
 def chart_for(
@@ -29,6 +35,8 @@ def chart_for(
         raise DynamoError("An event with several outcomes has no decision chart: its state is more than two counts.")
     if any(case.two_sided for case in event.requirements):
         raise DynamoError("A two-sided requirement has no decision chart. Its plans are priced by simulation.")
+    if repaired_stages(event):
+        raise DynamoError(REPAIRS_A_STAGE)
     if not has_chart(event):
         raise DynamoError("Only a hit/miss, miss-distance or time-to-failure event has a decision chart.")
     if not (plans := remaining_plans(event, trials, closed)):

@@ -31,6 +31,7 @@ OPEN_DRAWS = 8
 class Truth(NamedTuple):
     parameters: Array  # (parameters, futures)
     oe: Array  # (cases, futures)
+    misses: Array  # (1, futures): so far, if the outcome is a hit or a miss
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,11 @@ class SampledFutures:
     @property
     def run_time(self) -> Array:
         return np.zeros(len(self))
+
+    @property
+    def misses(self) -> Array:
+        """Since today."""
+        return self.truth.misses[0] if self.truth else np.zeros(len(self), dtype=int)
 
     def day_width(self, settings: pd.DataFrame) -> int:
         return 3
@@ -72,7 +78,7 @@ class SampledFutures:
         """With a truth, and in it the day's shift."""
         if (truth := self.truth) is None:
             parameters = self.posterior.draws(normals[:, 0])
-            truth = Truth(parameters, self.posterior.cases.oe(parameters))
+            truth = Truth(parameters, self.posterior.cases.oe(parameters), np.zeros((1, len(self)), dtype=int))
         if self._shifts_anew(settings):
             shift = np.exp(truth.parameters[LOG_TAU]) * normals[:, 1]
             truth = truth._replace(parameters=np.vstack([truth.parameters[:SHIFT], shift]))
@@ -94,7 +100,9 @@ class SampledFutures:
         likelihood, new_shift = self.posterior.likelihood, self._shifts_anew(settings)
         pieces = self._pieces(CACHE // self.posterior.model.width**2)
         beliefs = [self.belief.at(piece).taught(likelihood, trials.at(piece), new_shift=new_shift) for piece in pieces]
-        return replace(self, belief=_joined(beliefs))
+        assert self.truth
+        truth = self.truth._replace(misses=self.truth.misses + ((trials.y == 0) & trials.measured).sum(axis=0))
+        return replace(self, belief=_joined(beliefs), truth=truth)
 
     def draw_oe(self, normals: Array) -> Array:
         if self.truth:

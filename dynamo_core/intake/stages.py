@@ -1,0 +1,61 @@
+"""The column that says at which stage each miss failed."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dynamo_core.event import Event
+from dynamo_core.event.names import fold, hint
+from dynamo_core.event.stages import STAGE, stage_columns, stages_of
+
+from .columns import level_finder
+from .findings import Problem
+from .report import Report, rows_in_words
+from .sheet import as_text, quoted
+from .table import Column, Table
+
+
+def stage_headings(event: Event) -> list[str]:
+    return list(stage_columns(event).values())
+
+
+def read_stages(event: Event, table: Table, results: Mapping[str, Any], report: Report) -> dict[str, Any]:
+    """The stage columns that the file has, in the event's own spelling."""
+    columns = {}
+    for outcome, name in stage_columns(event).items():
+        failed, missed = np.full(len(table.rows), None), results[outcome] == 0
+        if name in table.known:
+            failed = _stages(table.column(name), stages_of(event)[outcome], report)
+            unmeasured = table.blank(outcome) if outcome in table.known else np.ones(len(failed), dtype=bool)
+            _check_misplaced(table, name, pd.notna(failed) & (results[outcome] == 1), "is a hit", report)
+            _check_misplaced(table, name, pd.notna(failed) & unmeasured, f"has no '{outcome}'", report)
+            columns[name] = pd.array(failed, dtype="str")
+        if (unstaged := missed & (table.blank(name) if name in table.known else True)).any():
+            report.notes.add(_unstaged(table, name, rows_in_words(table.rows[unstaged])))
+    return columns
+
+
+def _stages(column: Column, stages: Sequence[str], report: Report) -> Any:
+    found = list(map(level_finder(stages), column.values))
+
+    def explain(code: int) -> tuple[str, str]:
+        remedy = f"{hint(as_text(column.values[code])[:200], stages)} For a hit or an unknown cause, leave it blank."
+        return f"{quoted(column.values[code])} is not one of the stages.", remedy
+
+    unknown = [stage is None and cell != "" for stage, cell in zip(found, column.values, strict=True)]
+    column.flag(report.problems, unknown, explain)
+    return column.spread(found)
+
+
+def _check_misplaced(table: Table, name: str, misplaced: Any, reason: str, report: Report) -> None:
+    fault, remedy = f"A stage failed, but the trial {reason}.", "Clear the stage, or record the trial as a miss."
+    report.problems.add_each(table.rows[misplaced], lambda row: Problem(fault, remedy, row, name))
+
+
+def _unstaged(table: Table, name: str, rows: str) -> Problem:
+    remedy = "Such a miss counts against the system, and tells nothing of where misses come from."
+    if name not in table.known and (close := next((other for other in table.others if STAGE in fold(other)), None)):
+        remedy += f" If '{close}' gives the stage that failed, rename it '{name}'."
+    return Problem(f"There is a miss with no '{name}' in {rows}.", remedy)
