@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dynamo_core.decision.coverage import Coverage
-from dynamo_core.event import DAY, TRIAL, Event, Trials, checked_trials, in_case, model_columns
+from dynamo_core.event import TRIAL, Event, Trials, checked_trials, in_case
 from dynamo_core.knowledge import Knowledge, prior_knowledge
 
 from .conflict import Conflict, Kind
@@ -58,7 +58,7 @@ class Diagnosis:
     def untested(self) -> dict[str, list[str]]:
         """Each gap in the tested conditions, with the cases that it touches."""
         event, trials, found = self.fit.event, self.trials, dict[str, list[str]]()
-        coverage = Coverage(event, trials)
+        coverage = Coverage(event, self.fit.name, trials)
         for index, case in enumerate(event.requirements):
             if event.outcome_of(case) == self.fit.name:
                 unseen = [] if in_case(event, index, trials).any() else ["no trials yet"]
@@ -95,6 +95,6 @@ def _patterns(residuals: Residuals) -> Iterator[Conflict]:
 def _shuffled(event: Event, table: Trials, rng: np.random.Generator) -> Trials:
     """In an order that is random, and yet the same however the trials were uploaded."""
     trials = checked_trials(event, table)
+    hashes = pd.util.hash_pandas_object(trials, index=False).to_numpy()
     trials[TRIAL] = table[TRIAL].array if TRIAL in table else None
-    hashes = pd.util.hash_pandas_object(trials[[DAY, *model_columns(event)]], index=False).to_numpy()
     return trials.take(rng.permutation(np.argsort(hashes, kind="stable")))

@@ -27,10 +27,10 @@ def encode_trials(trials: Trials, untold: Sequence[str] = ()) -> list[str]:
     `completed` fills in the `untold`.
     """
     columns = _columns(trials.drop(columns=list(untold)))
-    for name in columns.keys() & set(map(censoring_column, columns)):
-        columns[name] = [side or None for side in columns[name]]
     if untold:
         columns[_UNTOLD] = [list(untold)] * len(trials)
+    for name in columns.keys() & set(map(censoring_column, columns)):
+        columns[name] = [side or None for side in columns[name]]
     rows = (zip(columns, row, strict=True) for row in zip(*columns.values(), strict=True))
     return [_encode({name: cell for name, cell in row if cell is not None}) for row in rows]
 
