@@ -58,6 +58,10 @@ class BandKnowledge:
     def conjugate(self) -> bool:
         return bool(getattr(self.sides, "conjugate", True))
 
+    @property
+    def effective_draws(self) -> float:
+        return float(self.sides.effective_draws)
+
     def update(self, trials: Trials) -> Self:
         return replace(self, sides=self.sides.update(trials))
 
@@ -96,7 +100,13 @@ class BandFutures:
         return replace(self, sides=self.sides.after(settings, normals, seed))
 
     def draw_oe(self, normals: Array) -> Array:
-        oe, below = np.split(self.sides.draw_oe(normals), [-len(self.bands)])
+        return self._between(self.sides.draw_oe(normals))
+
+    def believed_oe(self, normals: Array) -> Array:
+        return self._between(self.sides.believed_oe(normals))
+
+    def _between(self, sides: Array) -> Array:
+        oe, below = np.split(sides, [-len(self.bands)])
         oe[self.bands] = np.maximum(oe[self.bands] - below, 0)
         return oe
 
@@ -142,8 +152,7 @@ def _band_margins(mean: Array, sd: Array, correlation: Array) -> Margins:
     lean = ((np.square(sd[0]) - np.square(sd[1])) / (4 * half_sd)).clip(-middle_sd, middle_sd)
     rest = np.sqrt(np.square(middle_sd) - np.square(lean))
 
-    wobble = np.minimum(half_sd / half, 1)
-    halves = half * np.exp(wobble * (_WIDTHS[:, None, None] - wobble / 2))
+    halves = half * np.exp(np.minimum(half_sd / half, 1) * _WIDTHS[:, None, None])
     middles = middle + lean * _WIDTHS[:, None, None] + rest * _PLACES[:, None]
     probits = _probit_between(middles + halves, middles - halves).reshape(-1, len(half))
     weights = np.outer(_WIDTH_WEIGHTS, _PLACE_WEIGHTS / _PLACE_WEIGHTS.sum()).ravel()

@@ -44,6 +44,12 @@ class JointKnowledge:
     def conjugate(self) -> bool:
         return all(getattr(part, "conjugate", True) for part in self.parts)
 
+    @property
+    def effective_draws(self) -> float:
+        """The errors of the parts' samples are independent, so their variances add."""
+        noise = sum(1 / part.effective_draws for part in self.parts)
+        return 1 / noise if noise else np.inf
+
     def part_of(self, outcome: str) -> Any:
         return next(part for names, part in zip(parts_of(self.event), self.parts, strict=True) if outcome in names)
 
@@ -119,6 +125,10 @@ class JointFutures:
     def draw_oe(self, normals: Array) -> Array:
         shares = _shared_out(normals, self.draw_widths)
         return self._in_order(part.draw_oe(own) for part, own in zip(self.parts, shares, strict=True))
+
+    def believed_oe(self, normals: Array) -> Array:
+        shares = _shared_out(normals, self.draw_widths)
+        return self._in_order(part.believed_oe(own) for part, own in zip(self.parts, shares, strict=True))
 
     def take(self, chosen: Array) -> Self:
         return replace(self, parts=tuple(part.take(chosen) for part in self.parts))
