@@ -43,7 +43,9 @@ def predict(fit: Fit, knowledge: Knowledge, chosen: Mapping[str, str | float]) -
             alike &= (fit.trials[name] == chosen[name]).to_numpy()
     case = Requirement(name="Chosen", probability=0.5, where=dict(chosen), outcome=fit.name)
     chance = float(draws.mean()) if fit.outcome.hit_miss else None
-    return Prediction(Interval.of(draws), chance, int(alike.sum()), list(Coverage(fit.event, fit.name, fit.trials).gaps(case)))
+    return Prediction(
+        Interval.of(draws), chance, int(alike.sum()), list(Coverage(fit.event, fit.name, fit.trials).gaps(case))
+    )
 
 
 def _conditions(event: Event, chosen: Mapping[str, str | float], rng: np.random.Generator) -> pd.DataFrame:

@@ -16,7 +16,7 @@ from .findings import NO_ANSWERS, Answers, Problem, Question, Upload
 from .header import Layout, lookalike
 from .notation import HIT_MISS_WORDS
 from .report import Report, rows_in_words
-from .stages import read_stages, stage_headings
+from .stages import headings_found, read_stages
 from .table import Table, read_table
 
 _OTHER_NAMES = {DAY: ("date", "testdate", "datum"), TRIAL: ("id", "run", "runid", "testid")}
@@ -64,8 +64,7 @@ def read_upload(event: Event, upload: Upload, answers: Answers = NO_ANSWERS) -> 
 
 def _layout(event: Event) -> Layout:
     words = HIT_MISS_WORDS if any(outcome.hit_miss for outcome in event.outcomes.values()) else ()
-    optional = (TRIAL, DAY, *stage_headings(event))
-    return Layout((*event.factors, *event.outcomes), optional, frozenset(words), tuple(event.outcomes))
+    return Layout((*event.factors, *event.outcomes), (TRIAL, DAY), frozenset(words), tuple(event.outcomes))
 
 
 def _trials(event: Event, table: Table, report: Report) -> Trials:
@@ -73,8 +72,9 @@ def _trials(event: Event, table: Table, report: Report) -> Trials:
     columns = {TRIAL: ids, DAY: pd.Series(_days(event, table, report), index=table.rows, dtype=object)}
     columns |= read_columns(event, table, (*event.factors, *event.outcomes), report)
     columns |= read_stages(event, table, columns, report)
+    others = [name for name in table.others if name not in headings_found(event, table).values()]
     build = BUILD if BUILD in table.others else next((name for name in table.others if fold(name) == BUILD), None)
-    columns |= {BUILD if name == build else name: read_text(table.column(name)) for name in table.others}
+    columns |= {BUILD if name == build else name: read_text(table.column(name)) for name in others}
     return pd.DataFrame(columns, index=table.rows)
 
 
@@ -115,7 +115,7 @@ def _note_absent_outcomes(event: Event, table: Table, report: Report) -> None:
 def _with_outcomes(event: Event, table: Table, report: Report) -> Table:
     """The table without the rows that have no outcome at all. The user must agree to that."""
     blanks = {name: table.blank(name) for name in event.outcomes if name in table.known}
-    stages = [table.blank(name) for name in stage_headings(event) if name in table.known]
+    stages = [table.blank(heading) for heading in headings_found(event, table).values()]
     lacking = np.logical_and.reduce([*blanks.values(), *stages])
     if not lacking.any():
         return table

@@ -21,19 +21,28 @@ def stage_headings(event: Event) -> list[str]:
     return list(stage_columns(event).values())
 
 
+def headings_found(event: Event, table: Table) -> dict[str, str]:
+    """The file's own spelling of each stage column that it has."""
+    spelt = {fold(heading): heading for heading in reversed(list(table.others))}
+    found = {name: name if name in table.others else spelt.get(fold(name)) for name in stage_headings(event)}
+    return {name: heading for name, heading in found.items() if heading}
+
+
 def read_stages(event: Event, table: Table, results: Mapping[str, Any], report: Report) -> dict[str, Any]:
     """The stage columns that the file has, in the event's own spelling."""
-    columns = {}
+    columns, headings = {}, headings_found(event, table)
     for outcome, name in stage_columns(event).items():
-        failed, missed = np.full(len(table.rows), None), results[outcome] == 0
-        if name in table.known:
-            failed = _stages(table.column(name), stages_of(event)[outcome], report)
+        unstaged = results[outcome] == 0
+        if heading := headings.get(name):
+            failed = _stages(table.column(heading), stages_of(event)[outcome], report)
             unmeasured = table.blank(outcome) if outcome in table.known else np.ones(len(failed), dtype=bool)
-            _check_misplaced(table, name, pd.notna(failed) & (results[outcome] == 1), "is a hit", report)
-            _check_misplaced(table, name, pd.notna(failed) & unmeasured, f"has no '{outcome}'", report)
+            _check_misplaced(table, heading, pd.notna(failed) & (results[outcome] == 1), "is a hit", report)
+            _check_misplaced(table, heading, pd.notna(failed) & unmeasured, f"has no '{outcome}'", report)
             columns[name] = pd.array(failed, dtype="str")
-        if (unstaged := missed & (table.blank(name) if name in table.known else True)).any():
-            report.notes.add(_unstaged(table, name, rows_in_words(table.rows[unstaged])))
+            unstaged &= table.blank(heading)
+        if unstaged.any():
+            spare = [] if heading else [other for other in table.others if other not in headings.values()]
+            report.notes.add(_unstaged(name, rows_in_words(table.rows[unstaged]), spare))
     return columns
 
 
@@ -54,8 +63,8 @@ def _check_misplaced(table: Table, name: str, misplaced: Any, reason: str, repor
     report.problems.add_each(table.rows[misplaced], lambda row: Problem(fault, remedy, row, name))
 
 
-def _unstaged(table: Table, name: str, rows: str) -> Problem:
+def _unstaged(name: str, rows: str, spare: Sequence[str]) -> Problem:
     remedy = "Such a miss counts against the system, and tells nothing of where misses come from."
-    if name not in table.known and (close := next((other for other in table.others if STAGE in fold(other)), None)):
+    if close := next((other for other in spare if STAGE in fold(other)), None):
         remedy += f" If '{close}' gives the stage that failed, rename it '{name}'."
     return Problem(f"There is a miss with no '{name}' in {rows}.", remedy)

@@ -28,7 +28,7 @@ def stage_counts(event: Event, outcome: str, trials: Trials) -> Array:
 def prior_counts(event: Event, outcome: str) -> Array:
     """The Dirichlet's parameters before the first trial, with the results of any earlier tests."""
     earlier = stage_counts(event, outcome, earlier_results(event)) if event.earlier_tests else 0
-    return np.full(len(stages_of(event)[outcome]), PRIOR) + earlier
+    return np.asarray(np.full(len(stages_of(event)[outcome]), PRIOR) + earlier)
 
 
 def drawn_shares(counts: Array, normals: Array) -> Array:

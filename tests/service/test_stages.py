@@ -33,7 +33,7 @@ def held(ledger, column="stage"):
     [("hit,fuze", "is a hit"), ("miss,fuse", "not one of the stages"), (",fuze", "has no 'result'")],
 )
 def test_a_stage_that_cannot_be_right_is_a_problem(row, fault):
-    (problem,) = read_upload(staged(), Upload("t.csv", f"result,stage\nhit,\n{row}\n".encode())).problems
+    (problem,) = read_upload(staged(), Upload("t.csv", f"result,stage\nhit,\n{row}\nhit,\n".encode())).problems
     assert (fault in problem.fault, problem.row, problem.column) == (True, 3, "stage")
 
 
@@ -44,10 +44,10 @@ def test_a_stage_is_stored_corrected_fingerprinted_and_exported(ledger):
     before = Situation.of(now := ledger.snapshot("e")).fingerprint
     assert send(ledger, trials_csv(now.event, now.trials)).batch is None
     assert send(ledger, "trial,day,result\n2,1,miss\n").batch is None
-    assert send(ledger, "trial,day,result,stage\n3,1,miss,fuze\n").changed == 1
+    assert send(ledger, "trial,day,result,stage\n3,1,miss,fuze\n", changed="correct").changed == 1
     assert held(ledger) == ["", "guidance", "fuze"]
     assert Situation.of(ledger.snapshot("e")).fingerprint != before
-    assert send(ledger, "trial,day,result\n2,1,hit\n").changed == 1
+    assert send(ledger, "trial,day,result\n2,1,hit\n", changed="correct").changed == 1
     assert held(ledger) == ["", "", "fuze"]
 
 
@@ -81,4 +81,6 @@ def test_an_earlier_test_teaches_the_shares(tmp_path):
 def test_a_revision_cannot_rename_a_stage(ledger):
     create(ledger)
     with pytest.raises(DynamoError, match="cannot change an outcome's stages"):
-        ledger.revise("e", staged_toml().replace("fuze", "fuse"), {}, "me", "Spelling", ledger.snapshot("e").revision)
+        ledger.revise_plans(
+            "e", staged_toml().replace("fuze", "fuse"), {}, "me", "Spelling", ledger.snapshot("e").revision
+        )
