@@ -24,6 +24,7 @@ from dynamo_core.event import (
     no_trials,
     remaining_plans,
 )
+from dynamo_core.event.stages import repaired_stages
 from dynamo_core.event.trials import WEIGHT
 from dynamo_core.knowledge import Knowledge, prior_knowledge
 from dynamo_core.knowledge.design import coded
@@ -40,6 +41,7 @@ from .present import Present
 from .simulator import Simulator
 
 MOST_SIMULATED = 1000  # steps
+MOST_WITH_STAGE_REPAIR = 100
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,13 @@ class Position:
         """For one plan's days or, given several plans, for choosing among them each evening."""
         if self.event.costs.per_run_time and math.isinf(self.knowledge.expected_run_time):
             raise DynamoError("So little is known that a run to failure has no expected cost. Set limits.run_length.")
-        if (longest := max(map(len, plans))) > MOST_SIMULATED:
+        if (longest := max(map(len, plans))) > MOST_WITH_STAGE_REPAIR and repaired_stages(self.event):
+            raise DynamoError(
+                f"The repair of a stage is priced by simulation, up to {MOST_WITH_STAGE_REPAIR} "
+                f"{self.event.step_name}s ahead, not {longest:,}. "
+                "Lower 'max_trials', or add a plan that groups the trials into fewer days."
+            )
+        if longest > MOST_SIMULATED:
             raise DynamoError(
                 f"Simulation can look {MOST_SIMULATED:,} {self.event.step_name}s ahead, not {longest:,}. "
                 "Lower 'max_trials', or add a plan that groups the trials into days."

@@ -79,6 +79,8 @@ def stage_faults(event: Event) -> Iterator[Fault]:
             yield key, "List at least two stages, in the order in which a trial passes them."
         if len(set(map(fold, stages))) < len(stages):
             yield key, "Two stages are the same, or differ only in letter case or spacing."
+        if not event.cases_of([name]):
+            yield key, f"Stages are judged by what they cost in OE, so '{name}' needs a requirement of its own."
         if fold(column) in taken:
             yield key, f"This needs the column '{column}', which a factor or an outcome has taken. Rename that."
     for name, decision in event.decisions.items():

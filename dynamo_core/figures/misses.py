@@ -17,7 +17,8 @@ def misses_table(event: Event, status: Status) -> Table:
             rows.append([_label(event, outcome, name), f"{stage.misses:,}", *figures])
         if misses.unstaged:
             rows.append([_label(event, outcome, "(not recorded)"), f"{misses.unstaged:,}", *[""] * 5])
-    return Table(["Stage", "Misses", "Likely share", "80% interval", "OE now", "OE if fixed", "80% interval"], rows)
+    now = f"{_oe(event)} now"
+    return Table(["Stage", "Misses", "Likely share", "80% interval", now, "OE if fixed", "80% interval"], rows)
 
 
 def misses_chart(event: Event, status: Status, theme: Theme) -> Chart:
@@ -42,7 +43,7 @@ def misses_chart(event: Event, status: Status, theme: Theme) -> Chart:
     layout = theme.layout(
         xaxis=theme.axis(_share_title(list(status.misses.values())), domain=[0, 0.46], range=[0, 1], tickformat=".0%"),
         xaxis2=theme.axis(
-            "OE if the stage never failed; the upright line is OE now",
+            f"{_oe(event)} if the stage never failed; the upright line is OE now",
             domain=[0.54, 0.99],
             range=[max(least - 0.05, 0), 1],
             tickformat=".0%",
@@ -76,6 +77,10 @@ def _intervals(spreads: list[Spread], axis: str, colour: str, theme: Theme) -> d
 def _share_title(found: list[Misses]) -> str:
     unstaged = sum(misses.unstaged for misses in found)
     return "Likely share of the misses" + (f"; no stage is recorded for {_count(unstaged)}" if unstaged else "")
+
+
+def _oe(event: Event) -> str:
+    return "OE" if len(event.outcomes) == 1 else "That outcome's OE"
 
 
 def _label(event: Event, outcome: str, stage: str) -> str:

@@ -196,14 +196,19 @@ class StagedFutures:
 
     def _sketched(self, outcome: str) -> Iterator[Sketch]:
         """From the centre, and a step each way along the case's margin and along each share's normal."""
-        counts, (mean, sd) = self.counts[outcome], self._inner_margins
+        states = np.vstack([self.counts[outcome], *self._inner_margins])
+        # Hits and misses leave most futures in the same few states.
+        _, first, which = np.unique(
+            np.sqrt(np.arange(len(states)) + np.pi) @ states, return_index=True, return_inverse=True
+        )
+        counts, mean, sd = (array[:, first] for array in (self.counts[outcome], *self._inner_margins))
         axes = np.eye(1 + len(counts))
         points = np.vstack([np.zeros(len(axes)), axes, -axes])
-        shares = drawn_shares(counts, np.broadcast_to(points[:, 1:], (len(self), len(points), len(counts))))
+        shares = drawn_shares(counts, np.broadcast_to(points[:, 1:], (len(first), len(points), len(counts))))
         for stage, case in self.rows:
             if stage.outcome == outcome:
                 oe = ndtr(mean[case, :, None] + sd[case, :, None] * points[:, 0])
                 probits = ndtri(repaired(oe, shares, stage.place).clip(1e-12, 1 - 1e-12)).T
                 centre, up, down = np.split(probits, [1, 1 + len(axes)])
-                slopes = (up - down) / 2
-                yield Sketch(centre[0] + ((up + down) / 2 - centre).sum(axis=0), slopes[0], slopes[1:])
+                middle, slopes = centre[0] + ((up + down) / 2 - centre).sum(axis=0), (up - down) / 2
+                yield Sketch(middle[which], slopes[0, which], slopes[1:, which])

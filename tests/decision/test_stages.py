@@ -52,10 +52,14 @@ def test_a_short_plan_is_worth_what_enumeration_says():
     plan = assess(event, TRIALS).plans["p"]
     for course, value in zip(COURSES, enumerated(10, 5, (1, 3, 2), (3, 3, 3), COST), strict=True):
         assert_worth(getattr(plan, course), value, event.stake)
-    loss = rehearse(Position.of(event, TRIALS)).rules["sequential"].loss
-    assert loss.value == pytest.approx(
-        assess(staged(), TRIALS).perfect_information - value, abs=MONEY * event.stake + 3 * loss.se
-    )
+
+
+def test_a_rehearsal_loses_what_enumeration_says(monkeypatch):
+    monkeypatch.setattr("dynamo_core.decision.rehearsal.MOST_BATCHES", 1)
+    event = staged(3, 3)
+    rehearsal, value = rehearse(Position.of(event, TRIALS)), enumerated(10, 5, (1, 3, 2), (3, 3), COST)[-1]
+    loss = rehearsal.rules["sequential"].loss
+    assert loss.value == pytest.approx(rehearsal.perfect_information - value, abs=MONEY * event.stake + 3 * loss.se)
 
 
 def test_a_logistic_future_shares_out_the_misses_of_its_own_truth():
@@ -99,8 +103,8 @@ def test_only_a_repair_costs_the_exact_chart():
     assert not has_chart(staged(more=limit))
     with pytest.raises(DynamoError, match="repairs a stage has no decision chart"):
         chart_for(staged(more=limit))
-    with pytest.raises(DynamoError, match="Lower 'max_trials'"):
-        assess(staged(more="[limits]\nmax_trials = 5000"), TRIALS)
+    with pytest.raises(DynamoError, match="up to 100 trials ahead, not 101"):
+        assess(staged(more="[limits]\nmax_trials = 111"), TRIALS)
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,8 @@
 """Stage repairs from their definition, with no use of the product's code."""
 
-from functools import cache
-from itertools import product
-
 import numpy as np
-from scipy.stats import beta, dirichlet_multinomial, norm, qmc
+from scipy.special import softmax
+from scipy.stats import beta, norm, qmc
 
 
 def repaired(p, shares, stage):
@@ -20,34 +18,48 @@ def utilities(p, shares):
     return np.array([-1.5 + 2.5 * as_it_is, 0 * p, -1.7 + 2.5 * (0.8 * fixed + 0.2 * as_it_is)])
 
 
-def enumerated(a, b, counts, sizes, cost, power=14):
+def enumerated(a, b, counts, sizes, cost, power=11):
     """One day, the whole plan and the best stopping, over every way that the trials can fall among three stages.
 
-    Each state's belief is today's draws, weighted by its likelihood.
+    Values are lists by the count of misses, of arrays by those at the first stage and at the second.
     """
-    first, second, third = qmc.Sobol(3, seed=0).random_base2(power).T
-    p, launch = beta.ppf(first, a, b), beta.ppf(second, counts[0], sum(counts[1:]))
-    guidance = (1 - launch) * beta.ppf(third, *counts[1:])
-    shares = np.array([launch, guidance, 1 - launch - guidance])
-    known, logs = utilities(p, shares), np.log([p, *((1 - p) * shares)])
+    evenings = np.cumsum(sizes).tolist()
+    stopping = _stopping(a, b, counts, evenings, power)
 
-    @cache
-    def stopping(state):
-        weights = np.exp(np.array(state) @ logs)
-        return (known @ weights / weights.sum()).max()
+    def worth(last, may_stop):
+        value = stopping[last]
+        for trials in reversed(range(last)):
+            value = [_next_trial(value, a + trials - m, b + m, counts, m) - cost for m in range(trials + 1)]
+            if may_stop and trials in stopping:
+                value = list(map(np.maximum, value, stopping[trials]))
+        return value[0].item()
 
-    @cache
-    def going(state, day, last, may_stop):
-        size, (hits, *misses) = sizes[day], state
-        value = -cost * size
-        for failed in product(range(size + 1), repeat=3):
-            if (missed := sum(failed)) <= size:
-                chance = dirichlet_multinomial.pmf([size - missed, missed], [a + hits, b + sum(misses)], size)
-                chance *= dirichlet_multinomial.pmf(failed, np.add(counts, misses), missed) if missed else 1
-                later = tuple(np.add(state, [size - missed, *failed]).tolist())
-                options = [going(later, day + 1, last, may_stop)] if day < last else []
-                value += chance * max(options + ([stopping(later)] if may_stop or day == last else []))
-        return value
+    return worth(evenings[0], False), worth(evenings[-1], False), worth(evenings[-1], True)
 
-    start, last = (0, 0, 0, 0), len(sizes) - 1
-    return going(start, 0, 0, False), going(start, 0, last, False), going(start, 0, last, True)
+
+def _next_trial(value, a, b, counts, misses):
+    first, second, third = _split(misses) + np.reshape(counts, (3, 1, 1))
+    later = value[misses + 1]
+    missed = (first * later[1:, :-1] + second * later[:-1, 1:] + third * later[:-1, :-1]) / (first + second + third)
+    return (a * value[misses] + b * missed) / (a + b)
+
+
+def _split(misses):
+    """The misses at each stage. Cells in which the first two exceed the whole are never reached."""
+    first, second = np.indices((misses + 1, misses + 1))
+    return np.array([first, second, np.maximum(misses - first - second, 0)])
+
+
+def _stopping(a, b, counts, evenings, power):
+    """Each state's belief is a grid of p and today's draws of the shares, weighted by its likelihood."""
+    p, (u, v) = (np.arange(200) + 0.5) / 200, qmc.Sobol(2, seed=0).random_base2(power).T
+    first = beta.ppf(u, counts[0], sum(counts[1:]))
+    second = (1 - first) * beta.ppf(v, *counts[1:])
+    shares = np.array([first, second, 1 - first - second])
+    known, found = np.array([utilities(np.full(len(u), at), shares) for at in p]), {n: [] for n in evenings}
+    for misses in range(evenings[-1] + 1):
+        weights = softmax(np.moveaxis(_split(misses), 0, -1) @ np.log(shares), axis=-1)
+        for trials in (trials for trials in evenings if trials >= misses):
+            given_shares = np.tensordot(softmax(beta.logpdf(p, a + trials - misses, b + misses)), known, 1)
+            found[trials].append((weights @ given_shares.T).max(axis=-1))
+    return found
