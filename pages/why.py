@@ -6,7 +6,7 @@ from dash import Dash, Output, html
 
 from dynamo_core.decision.prospect import Prospect
 from dynamo_core.event import Event
-from dynamo_core.event.stages import stages_of
+from dynamo_core.event.stages import repaired_stages, stages_of
 from dynamo_core.figures import words
 from dynamo_core.figures.explanation import doubt, facts
 from dynamo_core.figures.misses import misses_chart
@@ -36,13 +36,19 @@ def layout(visit: Visit) -> Children:
     return html.Div(
         [
             html.Div(id="why-verdict", className="stack"),
-            chart_card("stopping", "When to stop", "Go on while the path stays in the “Continue” band"),
+            chart_card("stopping", "When to stop", _stopping_hint(visit.snapshot.event)),
             chart_card("doubt", "Where the doubt lies"),
             _misses_card(visit.snapshot.event),
             ticker("why"),
         ],
         className="why" if len(visit.snapshot.event.requirements) > 1 else "why one-case",
     )
+
+
+def _stopping_hint(event: Event) -> str:
+    if repaired_stages(event):
+        return "The usual advice at each worth: it also turns on which stages fail"
+    return "Go on while the path stays in the “Continue” band"
 
 
 def _misses_card(event: Event) -> Children:

@@ -53,7 +53,7 @@ class Prospect:
     def of(cls, event: Event, outlook: Previewed) -> Self:
         payoffs, (days, belief, going, stops) = Payoffs.of(event), outlook.preview(event)
         utilities, names = payoffs.utilities(belief), (*payoffs.names, CONTINUE)
-        edges = utilities[names.index(event.boldest)] - utilities[names.index(event.safest)]
+        edges = utilities[list(map(names.index, contenders(event)))].max(axis=0) - utilities[names.index(event.safest)]
         choices = np.where(going, len(names) - 1, utilities.argmax(axis=0))
         return cls(
             days,
@@ -62,6 +62,12 @@ class Prospect:
             [edges[: stop + 1, future] for future, stop in enumerate(stops[:SHOWN_FUTURES])],
             np.bincount(stops, minlength=len(edges))[: len(edges)].cumsum() / len(stops),
         )
+
+
+def contenders(event: Event) -> list[str]:
+    """The decisions whose best has the edge. The worth of repairing a stage does not follow from the boldest one's."""
+    repairing = (name for name in event.by_boldness[1:-1] if event.decisions[name].repairs_stage)
+    return [event.boldest, *repairing]
 
 
 def _bands(edges: Array, choices: Array, names: tuple[str, ...]) -> list[Band]:

@@ -1,11 +1,11 @@
 """The stopping rule as a picture: the path so far, the region in which to continue, and a fan of futures."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
 
 from dynamo_core.decision import Evening
-from dynamo_core.decision.prospect import Prospect
+from dynamo_core.decision.prospect import Prospect, contenders
 from dynamo_core.event import CONTINUE, Event
 
 from .chart import Chart, Table, Theme, padded, plain, shortened, translucent
@@ -15,7 +15,7 @@ from .history import MOST_TICKS, evening_label
 
 def stopping_rule(event: Event, evenings: Sequence[Evening], prospect: Prospect, theme: Theme) -> Chart:
     """`evenings` ends with today, which is at x = 0."""
-    past = [e.assessment.decisions[event.boldest] - e.assessment.decisions[event.safest] for e in evenings]
+    past = [_edge(event, evening.assessment.decisions) for evening in evenings]
     behind, ahead, today = list(range(1 - len(past), 1)), list(range(len(prospect.days) + 1)), past[-1]
     labels = [*(_past_label(evening, event) for evening in evenings), *(_label(day, event) for day in prospect.days)]
     low, middle, high = ([today, *edges] for edges in prospect.fan.tolist())
@@ -69,9 +69,7 @@ def stopping_rule(event: Event, evenings: Sequence[Evening], prospect: Prospect,
             showgrid=False,
             range=[behind[0] - 0.4, ahead[-1] + 0.5],
         ),
-        yaxis=theme.money_axis(
-            event, f"Worth of “{event.boldest}” over “{event.safest}”", range=padded([*low, *high, *past, *going], 0.12)
-        ),
+        yaxis=theme.money_axis(event, _edge_title(event), range=padded([*low, *high, *past, *going], 0.12)),
         barmode="overlay",
         showlegend=True,
     )
@@ -85,6 +83,15 @@ def stopping_rule(event: Event, evenings: Sequence[Evening], prospect: Prospect,
     return Chart(
         {"data": traces, "layout": layout}, Table(["Evening", "Continue between", "Median", "Stopped by then"], rows)
     )
+
+
+def _edge(event: Event, worth: Mapping[str, float]) -> float:
+    return max(worth[name] for name in contenders(event)) - worth[event.safest]
+
+
+def _edge_title(event: Event) -> str:
+    bold = f"“{event.boldest}”" + (" or a repair" if contenders(event)[1:] else "")
+    return f"Worth of {bold} over “{event.safest}”"
 
 
 def _regions(event: Event, prospect: Prospect, theme: Theme) -> list[dict[str, Any]]:
