@@ -24,20 +24,24 @@ from dynamo_core.event import (
     no_trials,
     remaining_plans,
 )
+from dynamo_core.event.stages import repaired_stages
 from dynamo_core.event.trials import WEIGHT
 from dynamo_core.knowledge import Knowledge, prior_knowledge
 from dynamo_core.knowledge.design import coded
+from dynamo_core.knowledge.staged import with_stage_repairs
 
 from .assessment import CaseResult, Spread, Status
 from .basis import Basis
 from .choosing import Chooser
 from .coverage import Coverage
 from .merit import Merit
+from .misses import misses_of
 from .payoffs import Belief
 from .present import Present
 from .simulator import Simulator
 
 MOST_SIMULATED = 1000  # steps
+MOST_WITH_STAGE_REPAIR = 100
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,7 @@ class Position:
         if seed < 0:
             raise DynamoError("The seed must be zero or more.")
         trials = _in_order(checked_trials(event, no_trials(event) if trials is None else trials), event)
-        knowledge = prior_knowledge(event).update(trials)
+        knowledge = with_stage_repairs(event, prior_knowledge(event)).update(trials)
         if not knowledge.conjugate and event.utility.construction != "intrinsic":
             raise DynamoError('With censored values the posterior is sampled. Set utility.construction = "intrinsic".')
         return cls(event, trials, closed, knowledge, Present.of(knowledge, Merit(event), seed), seed)
@@ -84,13 +88,22 @@ class Position:
             for index, case in enumerate(self.event.requirements)
         }
         outcomes, build = self.knowledge.summary(), Basis.of(self.event, self.trials)
-        return Status(trials=len(self.trials), outcomes=outcomes, cases=cases, oe=spread(-1), build=build)
+        misses = misses_of(self.event, self.trials, self.present.draws)
+        return Status(
+            trials=len(self.trials), outcomes=outcomes, cases=cases, oe=spread(-1), build=build, misses=misses
+        )
 
     def simulator(self, *plans: Sequence[PlanDay]) -> Simulator:
         """For one plan's days or, given several plans, for choosing among them each evening."""
         if self.event.costs.per_run_time and math.isinf(self.knowledge.expected_run_time):
             raise DynamoError("So little is known that a run to failure has no expected cost. Set limits.run_length.")
-        if (longest := max(map(len, plans))) > MOST_SIMULATED:
+        if (longest := max(map(len, plans))) > MOST_WITH_STAGE_REPAIR and repaired_stages(self.event):
+            raise DynamoError(
+                f"The repair of a stage is priced by simulation, up to {MOST_WITH_STAGE_REPAIR} "
+                f"{self.event.step_name}s ahead, not {longest:,}. "
+                "Lower 'max_trials', or add a plan that groups the trials into fewer days."
+            )
+        if longest > MOST_SIMULATED:
             raise DynamoError(
                 f"Simulation can look {MOST_SIMULATED:,} {self.event.step_name}s ahead, not {longest:,}. "
                 "Lower 'max_trials', or add a plan that groups the trials into days."

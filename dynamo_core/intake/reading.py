@@ -16,6 +16,7 @@ from .findings import NO_ANSWERS, Answers, Problem, Question, Upload
 from .header import Layout, lookalike
 from .notation import HIT_MISS_WORDS
 from .report import Report, rows_in_words
+from .stages import headings_found, read_stages
 from .table import Table, read_table
 
 _OTHER_NAMES = {DAY: ("date", "testdate", "datum"), TRIAL: ("id", "run", "runid", "testid")}
@@ -70,8 +71,10 @@ def _trials(event: Event, table: Table, report: Report) -> Trials:
     ids = read_text(table.column(TRIAL)) if TRIAL in table.known else pd.array([None] * len(table.rows), dtype="str")
     columns = {TRIAL: ids, DAY: pd.Series(_days(event, table, report), index=table.rows, dtype=object)}
     columns |= read_columns(event, table, (*event.factors, *event.outcomes), report)
+    columns |= read_stages(event, table, columns, report)
+    others = [name for name in table.others if name not in headings_found(event, table).values()]
     build = BUILD if BUILD in table.others else next((name for name in table.others if fold(name) == BUILD), None)
-    columns |= {BUILD if name == build else name: read_text(table.column(name)) for name in table.others}
+    columns |= {BUILD if name == build else name: read_text(table.column(name)) for name in others}
     return pd.DataFrame(columns, index=table.rows)
 
 
@@ -112,7 +115,8 @@ def _note_absent_outcomes(event: Event, table: Table, report: Report) -> None:
 def _with_outcomes(event: Event, table: Table, report: Report) -> Table:
     """The table without the rows that have no outcome at all. The user must agree to that."""
     blanks = {name: table.blank(name) for name in event.outcomes if name in table.known}
-    lacking = np.logical_and.reduce(list(blanks.values()))
+    stages = [table.blank(heading) for heading in headings_found(event, table).values()]
+    lacking = np.logical_and.reduce([*blanks.values(), *stages])
     if not lacking.any():
         return table
     names = " or ".join(f"'{name}'" for name in blanks)
