@@ -129,10 +129,19 @@ def _days(event: Event, table: Table, report: Report) -> Any:
 
 def _report_undated(event: Event, table: Table, undated: Any, report: Report) -> None:
     rows = table.rows[undated]
+<<<<<<< HEAD
     if (reason := _why_days(event)) and undated.all():
         fault = f"This event has {reason}, so every trial needs a day."
         report.problems.add(Problem(fault, "Give the day (--day), or put it in a column named 'day'."))
     elif reason:
+=======
+    if event.plans and undated.all():
+        fault = "This event has a plan, so every trial needs a day."
+        dated = next((other for other in table.others if fold(other) in _OTHER_NAMES[DAY]), None)
+        column = f"rename the column '{dated}' to 'day'" if dated else "put it in a column named 'day'"
+        report.problems.add(Problem(fault, f"Give the day with the file (--day in a terminal), or {column}."))
+    elif event.plans:
+>>>>>>> next
         report.problems.add_each(rows, lambda row: Problem(*BLANK_CELL, row, DAY))
     elif not undated.all():
         report.notes.add(Problem(f"There is no day in {rows_in_words(rows)}.", "Such trials count from the start."))

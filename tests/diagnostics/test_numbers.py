@@ -11,7 +11,7 @@ from dynamo_core.diagnostics.prediction import predict
 from dynamo_core.figures.chart import Theme
 from dynamo_core.figures.model import record, residuals
 from dynamo_core.figures.model.effects import effects_chart, learned_chart
-from tests.diagnostics.simulated import KINDS, event_of, simulated
+from tests.diagnostics.simulated import event_of, simulated
 
 FLAT = {"sd": {"default": 1e3}, "sigma": 1e-3, "sigma_weight": 1e-3}
 
@@ -67,7 +67,7 @@ def test_each_day_is_judged_by_the_days_before_it_alone():
         assert (abs(ranks - 0.5) < 0.385).sum() <= day.count <= (abs(ranks - 0.5) < 0.415).sum()
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", ["lognormal", "censored", "logistic", "bernoulli", "exponential"])
 @pytest.mark.parametrize("count", [1, 20])
 def test_every_chart_can_be_drawn(kind, count):
     event, trials = simulated(kind, 2, 10, 0)
@@ -84,3 +84,11 @@ def test_every_chart_can_be_drawn(kind, count):
         json.dumps(figure, allow_nan=False)
         assert {len(row) for row in table.rows} == {len(table.header)}
     assert not record.outliers_table(found).rows
+
+
+def test_a_logistic_effect_is_in_points_of_hit_chance():
+    event, trials = simulated("logistic", 1, 1500, 0)
+    hits = np.random.default_rng(0).random(1500) < np.where(trials["mode"] == "C", 0.9, 0.6)
+    shares = trials.assign(y=hits).groupby("mode").y.mean()
+    changes = {effect.end: effect.change for effect in diagnose(event, trials.assign(y=1.0 * hits))["y"].effects}
+    assert changes["C"].median == pytest.approx(shares["C"] - shares.mean(), abs=0.01)
