@@ -33,6 +33,7 @@ from .widgets.basics import (
     ticker,
     ticks,
 )
+from .widgets.builds import builds_card, register_builds
 from .widgets.files import ask, drop_zone, gather_answers, problems_table
 from .widgets.shell import EVENT_ID, REVISION, Visit, event_link
 
@@ -45,6 +46,10 @@ def layout(visit: Visit) -> Children:
     day = field(
         "Day of these trials", dcc.Input(id="upload-day", value="", debounce=False, placeholder="4, or 2026-03-25")
     )
+    build = field(
+        "Build of these trials, if the file does not say",
+        dcc.Input(id="upload-build", value="", debounce=0.5, placeholder="Optional"),
+    )
     uploader = card(
         "Add trials",
         drop_zone(
@@ -52,6 +57,7 @@ def layout(visit: Visit) -> Children:
         ),
         html.Div(id="upload-receipt"),
         html.Div(day, id="upload-day-field", hidden=True),
+        html.Div(build, id="upload-build-field", hidden=True),
         html.Div(id="upload-preview", className="stack"),
         html.Div(id="upload-effect"),
         html.Div(
@@ -72,12 +78,19 @@ def layout(visit: Visit) -> Children:
         dcc.Store(id="uploads-pressed"),
         style="stack",
     )
-    return html.Div([uploader, history], className="split")
+    return html.Div([uploader, html.Div([builds_card(), history], className="stack")], className="split")
 
 
 def register(app: Dash, workspace: Workspace) -> None:
     ledger = workspace.ledger
     gather_answers(app, "upload")
+    register_builds(app, workspace)
+
+    @app.callback(
+        Output("upload-build-field", "hidden"), Output("upload-build", "value"), Input("upload-files", "data")
+    )
+    def offer_build(files: Staged) -> tuple[bool, str]:
+        return not files, ""
 
     def previewed(event_id: str, seen: dict[str, Any]) -> Preview:
         def read(_job: Job[Preview]) -> Preview:
@@ -95,13 +108,16 @@ def register(app: Dash, workspace: Workspace) -> None:
         Input("upload-files", "data"),
         Input("upload-answers", "data"),
         Input("upload-day", "value"),
+        Input("upload-build", "value"),
         REVISION,
         EVENT_ID,
     )
-    def show_preview(files: Staged, answers: Answers, day: str | None, _revision: object, event_id: str) -> list[Any]:
+    def show_preview(
+        files: Staged, answers: Answers, day: str | None, build: str | None, _revision: object, event_id: str
+    ) -> list[Any]:
         if not files:
             return [None, None, True, True, True, "Save"]
-        answers = _with_day(answers, day)
+        answers = _with_typed(answers, day=day, build=build)
         seen = {"token": files[0]["token"], "answers": answers, "revision": ledger.revision(event_id)}
         found = previewed(event_id, seen)
         outcome = found.reconciliation if found.ready else None
@@ -116,13 +132,13 @@ def register(app: Dash, workspace: Workspace) -> None:
         Output("upload-effect", "children"), resting("upload"), Input("upload-seen", "data"), ticks("upload"), EVENT_ID
     )
     def show_effect(seen: dict[str, Any] | None, _ticks: int, event_id: str) -> tuple[Children, bool]:
-        if not seen or not (outcome := previewed(event_id, seen).reconciliation):
+        if not seen or not (outcome := (found := previewed(event_id, seen)).reconciliation):
             return None, True
         now = ledger.snapshot(event_id)
         before = workspace.assessment(now)
-        after = workspace.simulation(Situation(now.event, outcome.merged, now.closed)).glance(0.25)
+        after = workspace.simulation(Situation(found.event, outcome.merged, now.closed)).glance(0.25)
         if before.result and after.result:
-            return _effect(now.event, before.result, after.result.assessment), True
+            return _effect(found.event, before.result, after.result.assessment), True
         waited_for: Job[Any] = before if after.result else after
         if waited_for.running:
             return progress(f"Working out the effect, which you need not wait for. {waited_for.step}"), False
@@ -138,6 +154,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         State("upload-seen", "data"),
         State("upload-answers", "data"),
         State("upload-day", "value"),
+        State("upload-build", "value"),
         EVENT_ID,
         prevent_initial_call=True,
     )
@@ -148,13 +165,15 @@ def register(app: Dash, workspace: Workspace) -> None:
         seen: dict[str, Any] | None,
         answers: Answers,
         day: str | None,
+        build: str | None,
         event_id: str,
     ) -> list[Any]:
         if clicked("discard"):
             return [None, None, ""]
         if not clicked("save"):
             return [None if files else no_update, no_update, ""]
-        if not (seen and files) or (seen["token"], seen["answers"]) != (files[0]["token"], _with_day(answers, day)):
+        answers = _with_typed(answers, day=day, build=build)
+        if not (seen and files) or (seen["token"], seen["answers"]) != (files[0]["token"], answers):
             return [notice("The preview has just changed. Check it, then save.", "warning"), no_update, no_update]
         try:
             uploads = [ledger.staged(seen["token"])]
@@ -198,8 +217,8 @@ def register(app: Dash, workspace: Workspace) -> None:
         return rows or html.P("None yet. Each upload is kept, and can be withdrawn.", className="muted")
 
 
-def _with_day(answers: Answers, day: str | None) -> Answers:
-    return {**answers, "day": day} if day and day.strip() else answers
+def _with_typed(answers: Answers, **typed: str | None) -> Answers:
+    return {**answers, **{key: text for key, text in typed.items() if text and text.strip()}}
 
 
 def _preview(event: Event, name: str, found: Preview, answers: Answers) -> list[Children]:

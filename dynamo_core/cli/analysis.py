@@ -103,8 +103,9 @@ def chart(
     event, trials = _read(event_file, trial_files, answers)
     if not has_chart(event):
         raise DynamoError(
-            "Only a hit/miss, miss-distance or time-to-failure event has a decision chart: this one has too many "
-            "unknowns to draw. `dynamo assess` says whether to continue, and `dynamo rehearse` how the test may go."
+            "Only a hit/miss, miss-distance or time-to-failure event has a decision chart, and only with one outcome "
+            "and one-sided requirements. `dynamo assess` says whether to continue, "
+            "and `dynamo rehearse` how the test may go."
         )
     if as_csv:
         sys.stdout.buffer.write(chart_csv(event, trials, plan, depth).encode())
@@ -114,9 +115,10 @@ def chart(
 
 def _read(event_file: Path, trial_files: list[Path] | None, answers: dict[str, str]) -> tuple["Event", "Trials"]:
     from dynamo_core.intake import open_definition, read_definition, read_files
+    from dynamo_core.intake.builds import with_builds_chosen
 
     event = read_definition(*open_definition(event_file), answers)
     trials, notes = read_files(event, trial_files or (), answers)
     for note in notes:
         print(f"Note: {note}", file=sys.stderr)
-    return event, trials
+    return with_builds_chosen(event, trials, answers), trials

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -14,7 +14,7 @@ commands = typer.Typer()
 
 
 @commands.command()
-@answering("decimal", "dates", "sheet")
+@answering("decimal", "dates", "sheet", "blank-outcomes")
 def create(
     event_file: EventFile,
     event_id: Annotated[str, typer.Option("--id", help="A short name: letters, digits, - and _.")],
@@ -60,6 +60,22 @@ def status(event_id: EventId, as_json: AsJson = False, db: Database = None) -> N
     with opened(db) as workspace:
         now = workspace.ledger.snapshot(event_id)
         show_assessment(now.event, now.trials, workspace.assessment(now).wait(), as_json=as_json)
+
+
+@commands.command()
+def builds(
+    event_id: EventId,
+    current_build: Annotated[str, typer.Option(help="The build being judged.")],
+    earlier_builds: Annotated[Literal["pool", "discount", "drop"], typer.Option(help="How the others' trials count.")],
+    discount: Annotated[str | None, typer.Option(help="The weight of each discounted trial, from 0 to 1.")] = None,
+    db: Database = None,
+) -> None:
+    """Choose which build is judged, and how the other builds' trials count."""
+    from dynamo_core.service.builds import set_builds
+
+    with opened(db) as workspace:
+        now = workspace.ledger.snapshot(event_id)
+        print(set_builds(workspace.ledger, now, current_build, earlier_builds, discount, workspace.author))
 
 
 @commands.command()

@@ -1,7 +1,7 @@
 """The parts of an event, one class for each table of the event file. `checks` holds the rules that span them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -19,9 +19,11 @@ from .table import LARGEST, Count, Flag, Level, Name, NonNegative, Number, Posit
 
 if TYPE_CHECKING:
     from .plan import Plan
+    from .trials import Trials
 
 MAX_FACTORS = 100
 MAX_LEVELS = 200
+MAX_OUTCOMES = 12
 MAX_CASES = 400
 MAX_DECISIONS = 12
 MAX_PLANS = 12
@@ -93,9 +95,9 @@ class Requirement(Table):
         return table | {bound: threshold, "probability": probability}
 
     @model_validator(mode="after")
-    def _has_at_most_one_threshold(self) -> Self:
-        if self.at_most is not None and self.at_least is not None:
-            raise ValueError("Give either 'at_most' or 'at_least'.")
+    def _leaves_room_between_its_bounds(self) -> Self:
+        if self.at_most is not None and self.at_least is not None and self.at_least >= self.at_most:
+            raise ValueError("'at_least' must be below 'at_most': a trial has to fall between them.")
         return self
 
     @model_serializer(mode="wrap")
@@ -109,8 +111,18 @@ class Requirement(Table):
 
     @property
     def threshold(self) -> float | None:
-        """None for a hit/miss outcome."""
+        """None for a hit/miss outcome, and the upper of two bounds."""
         return self.at_least if self.at_most is None else self.at_most
+
+    @property
+    def bounds(self) -> dict[str, float]:
+        """By key, the lower first."""
+        given = {"at_least": self.at_least, "at_most": self.at_most}
+        return {key: bound for key, bound in given.items() if bound is not None}
+
+    @property
+    def two_sided(self) -> bool:
+        return len(self.bounds) == 2
 
 
 class Utility(Table):
@@ -152,6 +164,30 @@ class PlanFile(Table):
     file: Annotated[str, StringConstraints(min_length=1)]
 
 
+class EarlierTest(PlanFile):
+    """Results of another test event, each of which counts as `weight` of a trial in the prior."""
+
+    weight: Annotated[Number, Field(gt=0, le=1)]
+
+
+class Builds(Table):
+    """The build of the system that is being judged, and how the trials of any other count."""
+
+    current: Level
+    earlier: Literal["pool", "discount", "drop"]
+    discount: Annotated[Number, Field(ge=0, le=1)] | None = None
+
+    @model_validator(mode="after")
+    def _discount_is_whole(self) -> Self:
+        if (self.earlier == "discount") != (self.discount is not None):
+            raise ValueError("Give 'discount', a weight between 0 and 1, with earlier = \"discount\" and only then.")
+        return self
+
+    @property
+    def weight(self) -> float:
+        return float(self.earlier == "pool") if self.discount is None else self.discount
+
+
 class Limits(Table):
     max_trials: Annotated[Count, Field(le=MAX_TRIALS)] | None = None
     trials_per_day: Count | None = None
@@ -165,15 +201,19 @@ class Event(Table):
     currency: Annotated[Name, StringConstraints(max_length=12)] = "USD"
     marking: Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)] = ""
     factors: Annotated[dict[Name, Factor], Field(max_length=MAX_FACTORS)] = Field(default_factory=dict)
-    outcomes: Annotated[dict[Name, Outcome], Field(min_length=1, max_length=1)]
+    outcomes: Annotated[dict[Name, Outcome], Field(min_length=1, max_length=MAX_OUTCOMES)]
     requirements: Annotated[tuple[Requirement, ...], Field(min_length=1, max_length=MAX_CASES)]
     utility: Utility = Utility()
     decisions: Annotated[dict[Name, Decision], Field(min_length=2, max_length=MAX_DECISIONS)]
     costs: Costs = Costs()
     plans: Annotated[dict[Name, PlanFile], Field(max_length=MAX_PLANS)] = Field(default_factory=dict)
     limits: Limits = Limits()
+    builds: Builds | None = None
+    earlier_tests: Annotated[dict[Name, EarlierTest], Field(max_length=MAX_PLANS)] = Field(default_factory=dict)
 
     _plan_rows: Mapping[str, "Plan"] = PrivateAttr(default_factory=dict)
+    _earlier_rows: Mapping[str, "Trials"] = PrivateAttr(default_factory=dict)
+    _part: int = PrivateAttr(default=0)
 
     @property
     def plan_rows(self) -> Mapping[str, "Plan"]:
@@ -186,9 +226,35 @@ class Event(Table):
         return event
 
     @property
+    def earlier_rows(self) -> Mapping[str, "Trials"]:
+        """Each earlier test's results, attached like a plan's rows."""
+        return self._earlier_rows
+
+    def with_earlier_rows(self, rows: Mapping[str, "Trials"]) -> Self:
+        event = self.model_copy()
+        event._earlier_rows = {name: rows[name] for name in self.earlier_tests}
+        return event
+
+    def only(self, outcomes: Collection[str]) -> Self:
+        """The part of the event that has just these outcomes and their cases. It is for modelling, not for pricing."""
+        kept = {name: outcome for name, outcome in self.outcomes.items() if name in outcomes}
+        cases = tuple(self.requirements[index] for index in self.cases_of(outcomes))
+        event = self.model_copy(update={"outcomes": kept, "requirements": cases})
+        event._part = 1 + list(self.outcomes).index(next(iter(kept)))
+        return event
+
+    @property
+    def part(self) -> int:
+        """A number that tells an event's parts apart, and 0 for a whole event."""
+        return self._part
+
+    def cases_of(self, outcomes: Collection[str]) -> list[int]:
+        return [index for index, case in enumerate(self.requirements) if self.outcome_of(case) in outcomes]
+
+    @property
     def trial_by_trial(self) -> bool:
         """Whether the event's one plan is the implicit one, which may stop after any trial up to `max_trials`."""
-        simple = all(outcome.ignores_factors for outcome in self.outcomes.values())
+        simple = len(self.outcomes) == 1 and all(outcome.ignores_factors for outcome in self.outcomes.values())
         return simple and not self.plans and self.limits.max_trials is not None
 
     @property

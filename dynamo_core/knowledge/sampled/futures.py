@@ -15,7 +15,7 @@ from scipy.special import ndtri
 
 from dynamo_core.errors import DynamoError
 from dynamo_core.event import DAY
-from dynamo_core.knowledge.design import Coded, coded, completed
+from dynamo_core.knowledge.design import Coded, coded, completed, own_noise
 from dynamo_core.knowledge.groups import Groups
 from dynamo_core.knowledge.protocol import Array, Information, Margins
 
@@ -62,6 +62,7 @@ class SampledFutures:
         fixed = {name: values[:, None] for name, values in coded(design.event, settings).items()}
         # The same plan and seed give every outcome the same conditions, however its futures are cut into pieces.
         conditions = completed(design.event, fixed, (len(settings), len(self)), rng)
+        rng = own_noise(design.event, rng)
         for piece in self._pieces(PIECE // (len(settings) * design.width)):
             today = self._at(piece).at_dawn(settings, normals[piece])
             some = {name: values if name in fixed else values[:, piece] for name, values in conditions.items()}
