@@ -134,11 +134,16 @@ def _verdict(briefing: Briefing, theme: Theme) -> Children:
 def _facts(event: Event, index: int, briefing: Briefing, predicted: Any) -> Children:
     assert briefing.status
     case = event.requirements[index]
-    result, (low, high) = briefing.status.cases[case.name], np.quantile(predicted, [0.1, 0.9])
+    result, (low, high) = briefing.status.cases[case.name], np.nanquantile(predicted, [0.1, 0.9])
     oe, reading = result.oe, words.reading_sentence(event, briefing.status, event.outcome_of(case))
     spread = f"Four trials in five should fall between {number(low)} and {number(high)}."
     if event.outcomes[event.outcome_of(case)].timed:
         spread = f"Left to run, four in five should fail between {number(low)} and {number(high)}."
+    if event.outcomes[event.outcome_of(case)].given:
+        spread = (
+            f"The next trial is {percent(np.isfinite(predicted).mean())} likely to be detected, and a non-detect "
+            f"counts against it. Of those detected, four in five should fall between {number(low)} and {number(high)}."
+        )
     if case.threshold is None:
         spread = f"The next trial is {percent(oe.mean)} likely to hit."
     return [

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from .builds import tracks_builds
 from .definition import Event, Requirement
+from .detection import detection_faults
 from .names import DAY, INTERCEPT, TRIAL, fold, hint
 from .outcomes import Logistic, LogisticPrior, Regression, RegressionPrior
 from .suitability import Fault, construction_faults, running_faults, sampling_faults, threshold_faults
@@ -22,6 +23,7 @@ def faults(event: Event) -> Iterator[Fault]:
             yield from list(_term_faults(event, name)) or _prior_faults(event, name, outcome.prior)
     for number, case in enumerate(event.requirements, start=1):
         yield from ((f"requirements[{number}].{key}".rstrip("."), fault) for key, fault in _case_faults(event, case))
+    yield from detection_faults(event)
     yield from _unjudged_outcomes(event)
     yield from _roll_up_faults(event)
     yield from _money_faults(event)
@@ -102,7 +104,7 @@ def _unjudged_outcomes(event: Event) -> Iterator[Fault]:
     judged = {case.outcome for case in event.requirements}
     if judged <= set(event.outcomes):
         for name in event.outcomes:
-            if name not in judged:
+            if name not in judged and not event.given(name):
                 yield f"outcomes.{name}", "No requirement names this outcome. Add one, or remove the outcome."
 
 

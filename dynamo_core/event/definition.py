@@ -248,6 +248,10 @@ class Event(Table):
         """A number that tells an event's parts apart, and 0 for a whole event."""
         return self._part
 
+    def given(self, detector: str) -> list[str]:
+        """The outcomes that exist only when this one is a hit."""
+        return [name for name, outcome in self.outcomes.items() if outcome.given == detector]
+
     def cases_of(self, outcomes: Collection[str]) -> list[int]:
         return [index for index, case in enumerate(self.requirements) if self.outcome_of(case) in outcomes]
 

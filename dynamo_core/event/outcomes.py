@@ -103,6 +103,9 @@ class _Outcome(Table):
     reading_label: ClassVar[str | None] = None
     """What `reading` gives. In lower case, it is the key that states a requirement that way."""
 
+    given: Name | None = None
+    """The hit/miss outcome that must be a hit for this one to exist."""
+
     @property
     def positive(self) -> bool:
         """Whether only values above zero are possible."""
@@ -160,7 +163,7 @@ class Regression(_Linear):
 
     @property
     def conjugate(self) -> bool:
-        return self.tails is None and self.day_shift is None
+        return self.tails is None and self.day_shift is None and self.given is None
 
     @property
     def positive(self) -> bool:

@@ -24,6 +24,7 @@ from dynamo_core.errors import DynamoError
 
 from .builds import build_names, build_weights
 from .definition import Event
+from .detection import undetected, unfounded
 from .names import BUILD, DAY, TRIAL, hint
 from .outcomes import Outcome
 from .table import LARGEST
@@ -90,8 +91,11 @@ def informing(event: Event, outcome: str, trials: Trials) -> Any:
 
 
 def in_case(event: Event, case: int, trials: Trials) -> Any:
-    """Which trials measured a case's outcome at its levels. A number that it fixes selects nothing: few match."""
-    matches = informing(event, event.outcome_of(event.requirements[case]), trials)
+    """Which trials measured a case's outcome, or failed to detect, at its levels. A fixed number selects nothing."""
+    outcome = event.outcome_of(event.requirements[case])
+    matches = informing(event, outcome, trials) | (
+        undetected(event, outcome, trials) & (build_weights(event, trials) > 0)
+    )
     for name, value in event.conditions(event.requirements[case]).items():
         if event.factors[name].levels:
             matches &= (trials[name] == value).to_numpy()
@@ -116,7 +120,10 @@ def checked_trials(event: Event, table: pd.DataFrame) -> Trials:
         raise DynamoError("One of the trials has no outcome at all. Fill in what was measured, or leave it out.")
     if ((builds := build_names(event, table)) != "").any() or event.builds:
         columns |= {BUILD: builds.array, WEIGHT: build_weights(event, table)}
-    return pd.DataFrame(columns)
+    trials = pd.DataFrame(columns)
+    for name, given, _ in unfounded(event, trials):
+        raise DynamoError(f"One of the trials has a value of '{name}', but no hit in '{given}'. Correct one of them.")
+    return trials
 
 
 def earlier_results(event: Event) -> Trials:

@@ -11,6 +11,7 @@ from .chart import Chart, Table, Theme, plain, translucent
 from .formats import capitalised, cell, number, percent, stated_percent
 
 MOST_TRIALS = 2000
+UNDETECTED = "Not detected"
 
 
 def case_detail(event: Event, index: int, trials: Trials, predicted: Array, theme: Theme) -> Chart:
@@ -26,6 +27,7 @@ def case_detail(event: Event, index: int, trials: Trials, predicted: Array, them
     rows = [[cell(value) for value in row] for row in trials[header].itertuples(index=False)]
     for row, value, running in zip(rows, values, cut, strict=True):
         row[-1] = ("hit" if value else "miss") if case.threshold is None else ">" * int(running) + row[-1]
+        row[-1] = UNDETECTED.lower() if np.isnan(value) else row[-1]
     hovers = np.array(["<br>".join(plain(f"{h}: {c}") for h, c in zip(header, row, strict=True) if c) for row in rows])
     points = [
         {
@@ -58,6 +60,11 @@ def case_detail(event: Event, index: int, trials: Trials, predicted: Array, them
         levels = [_level(bound, f"{label} {number(bound, 6)}", last, theme) for label, bound in labelled]
         expected = _spread(predicted, last, theme)
     layout = theme.layout(xaxis=x_axis, yaxis=y_axis, showlegend=True, hovermode="closest")
+    if event.outcomes[name].given:
+        points.append(_undetected(x[np.isnan(values)], hovers[np.isnan(values)], theme))
+        strip = theme.axis(domain=[0.9, 1], range=[-1, 1], tickvals=[0], ticktext=[UNDETECTED], anchor="x")
+        layout |= {"yaxis": y_axis | {"domain": [0, 0.87]}, "yaxis2": strip}
+        expected["name"] = "Predicted if detected: 80% in the box, 95% in the whiskers"
     return Chart({"data": [*points, expected, *levels], "layout": layout}, Table(header, rows))
 
 
@@ -71,9 +78,23 @@ def _kinds(case: Requirement, values: Array, cut: Array, theme: Theme) -> list[t
     within = (case.bounds.get("at_least", -np.inf) <= values) & (values <= case.bounds.get("at_most", np.inf))
     return [
         (within & ~cut, "Within the bounds" if case.two_sided else "Meets the threshold", theme.good, "circle"),
-        (~within & ~cut, "Outside them" if case.two_sided else "Misses it", theme.bad, "x"),
+        (~within & ~cut & ~np.isnan(values), "Outside them" if case.two_sided else "Misses it", theme.bad, "x"),
         *stopped,
     ]
+
+
+def _undetected(x: Array, hovers: Array, theme: Theme) -> dict[str, Any]:
+    """They have no value, so they sit in a strip of their own."""
+    return {
+        "x": x.tolist(),
+        "y": [0] * len(x),
+        "yaxis": "y2",
+        "mode": "markers",
+        "name": f"{UNDETECTED}: counts against it",
+        "text": hovers.tolist(),
+        "hovertemplate": "%{text}<extra></extra>",
+        "marker": {"color": theme.bad, "symbol": "circle-open", "size": theme.px(9), "line": {"width": 2}},
+    }
 
 
 def _level(value: float, name: str, last: int, theme: Theme) -> dict[str, Any]:
@@ -94,7 +115,7 @@ def _spread(predicted: Array, x: int, theme: Theme) -> dict[str, Any]:
         "x": [x],
         "width": 0.4,
         "name": "Predicted: 80% in the box, 95% in the whiskers",
-        **{key: [float(np.quantile(predicted, level))] for key, level in levels.items()},
+        **{key: [float(np.nanquantile(predicted, level))] for key, level in levels.items()},
         "line": {"color": theme.going, "width": 1.5},
         "fillcolor": translucent(theme.going, 0.2),
         "hoverinfo": "skip",

@@ -103,9 +103,11 @@ def requirement(event: Event, case: Requirement) -> str:
     name, share = event.outcome_of(case), f"in {stated_percent(case.probability)} of trials"
     if case.threshold is None:
         return f"a hit {share}" + (f" ({name})" if len(event.outcomes) > 1 else "")
+    if (outcome := event.outcomes[name]).given:
+        name = f"a detection with {name}"
     if case.two_sided:
         return f"{name} from {' to '.join(number(bound, 6) for bound in case.bounds.values())} {share}"
-    outcome, side = event.outcomes[name], "at most" if case.at_least is None else "at least"
+    side = "at most" if case.at_least is None else "at least"
     if case.stated_as:
         return f"{outcome.reading_label} {side} {number(case.threshold, 6)} ({name})"
     level = outcome.reading(case, case.probability)

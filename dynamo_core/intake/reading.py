@@ -12,6 +12,7 @@ from dynamo_core.event.trials import WEIGHT
 
 from .columns import BLANK_CELL, read_columns, read_text
 from .days import given_day, read_days
+from .detection import check_detections
 from .findings import NO_ANSWERS, Answers, Problem, Question, Upload
 from .header import Layout, lookalike
 from .notation import HIT_MISS_WORDS
@@ -51,6 +52,7 @@ def read_upload(event: Event, upload: Upload, answers: Answers = NO_ANSWERS) -> 
         table = _with_outcomes(event, table, report)
         needs_day = bool(_why_days(event)) and _may_take_day(table)
         trials = _trials(event, table, report)
+        check_detections(event, table, trials, report)
     return Reading(
         trials if trials is not None and report.ready else no_trials(event),
         report.problems.listed(),
@@ -144,19 +146,12 @@ def _days(event: Event, table: Table, report: Report) -> Any:
 
 def _report_undated(event: Event, table: Table, undated: Any, report: Report) -> None:
     rows = table.rows[undated]
-<<<<<<< HEAD
     if (reason := _why_days(event)) and undated.all():
         fault = f"This event has {reason}, so every trial needs a day."
-        report.problems.add(Problem(fault, "Give the day (--day), or put it in a column named 'day'."))
-    elif reason:
-=======
-    if event.plans and undated.all():
-        fault = "This event has a plan, so every trial needs a day."
         dated = next((other for other in table.others if fold(other) in _OTHER_NAMES[DAY]), None)
         column = f"rename the column '{dated}' to 'day'" if dated else "put it in a column named 'day'"
         report.problems.add(Problem(fault, f"Give the day with the file (--day in a terminal), or {column}."))
-    elif event.plans:
->>>>>>> next
+    elif reason:
         report.problems.add_each(rows, lambda row: Problem(*BLANK_CELL, row, DAY))
     elif not undated.all():
         report.notes.add(Problem(f"There is no day in {rows_in_words(rows)}.", "Such trials count from the start."))

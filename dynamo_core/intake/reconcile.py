@@ -23,6 +23,7 @@ from dynamo_core.event import (
 )
 from dynamo_core.event.names import fold
 
+from .detection import stranded_measurements, told_outcomes
 from .findings import Answers, Problem, Question
 from .matching import Matching
 from .notation import written
@@ -84,7 +85,7 @@ def reconcile(
     known = _with_censoring(event, known)
     incoming = _spelled_as(known, _with_censoring(event, incoming))
     # An outcome that the file never gives is no part of the comparison, so its stored values stand.
-    told = event.only([name for name in event.outcomes if incoming[name].notna().any()] or event.outcomes)
+    told = event.only(told_outcomes(event, incoming) or event.outcomes)
     others = [name for name in incoming if name not in (TRIAL, DAY, *model_columns(event))]
     stored, rows = rows_of(told, known, others), rows_of(told, incoming, others)
     numbers, columns = incoming.index.tolist(), [TRIAL, DAY, *model_columns(told), *others]
@@ -118,8 +119,10 @@ def _outcome(
     vouched |= {place: numbers[position] for place, position in enumerate(new, start=int(remains.sum()))}
     changes = (Change(numbers[row.position], _shown(told, columns, row, old)) for row, old in matching.changed.items())
     untold = [name for name in event.outcomes if name not in told.outcomes]
+    merged = _merged(event, known, incoming.iloc[new], matching.changed | named, remains, columns)
+    problems = (*_erasures(known[~remains], untold), *stranded_measurements(event, merged))
     return Reconciliation(
-        merged=_merged(event, known, incoming.iloc[new], matching.changed | named, remains, columns),
+        merged=merged,
         removed=known[~remains],
         new=tuple(numbers[position] for position in new),
         repeated=tuple(sorted(numbers[row.position] for row in (*matching.same, *matching.skipped))),
@@ -127,7 +130,7 @@ def _outcome(
         named=tuple(sorted(numbers[row.position] for row in named)),
         vouched=vouched,
         untold=tuple(name for name in model_columns(event) if name not in columns),
-        problems=(*(_needs_day(row, numbers) for row in matching.unplaced), *_erasures(known[~remains], untold)),
+        problems=(*(_needs_day(row, numbers) for row in matching.unplaced), *problems),
         questions=tuple(matching.questions),
         unanswered=tuple(question for question in matching.questions if not question.answer(matching.answers)),
         notes=tuple(_notes(len(named), sum(row.fills_in(trial) for row, trial in matching.changed.items()))),

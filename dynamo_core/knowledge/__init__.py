@@ -5,6 +5,7 @@ from dynamo_core.event.outcomes import HitMiss, Logistic, MissDistance, Regressi
 from dynamo_core.event.trials import earlier_results
 
 from .bands import BandKnowledge, bands_of, one_sided
+from .detection import DetectionKnowledge
 from .hit_miss import HitMissKnowledge
 from .joint import JointKnowledge, parts_of
 from .normal import NormalKnowledge
@@ -25,6 +26,8 @@ def prior_knowledge(event: Event) -> Knowledge:
 
 
 def _with_bands(event: Event) -> Knowledge:
+    if len(event.outcomes) > 1:
+        return DetectionKnowledge.from_prior(event)
     return BandKnowledge.of(event, _prior_of_part(one_sided(event))) if bands_of(event) else _prior_of_part(event)
 
 

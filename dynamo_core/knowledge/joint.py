@@ -18,8 +18,8 @@ from .protocol import Array, Futures, Information, Knowledge, Margins
 
 
 def parts_of(event: Event) -> list[tuple[str, ...]]:
-    """The outcomes that are modelled together."""
-    return [(name,) for name in event.outcomes]
+    """The outcomes that are modelled together: a detector, with the measurements that are given it."""
+    return [(name, *event.given(name)) for name, outcome in event.outcomes.items() if outcome.given is None]
 
 
 @dataclass(frozen=True)

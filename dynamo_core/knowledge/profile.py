@@ -165,7 +165,7 @@ class _Case:
         return prod(len(factor.levels) or order for factor in self.noded.values())
 
     def gauss(self, order: int) -> _Part:
-        axes = [_axis(factor, order) for factor in self.noded.values()]
+        axes = [axis_of(factor, order) for factor in self.noded.values()]
         grids = np.meshgrid(*(points for points, _ in axes))
         weights = np.prod(np.meshgrid(*(shares for _, shares in axes)), axis=0).ravel()
         return self._part({name: grid.ravel() for name, grid in zip(self.noded, grids, strict=True)}, weights)
@@ -186,7 +186,7 @@ class _Case:
         return self.bound.sign * np.column_stack([np.full(len(x), self.bound.threshold), -x]), slopes, weights
 
 
-def _axis(factor: Factor, order: int) -> tuple[Array, Array]:
+def axis_of(factor: Factor, order: int) -> tuple[Array, Array]:
     if factor.levels:
         met = np.flatnonzero(factor.shares)
         return met, np.array(factor.shares)[met]

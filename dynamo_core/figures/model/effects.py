@@ -69,6 +69,8 @@ def prediction_sentences(found: Diagnosis, prediction: Prediction) -> list[str]:
         return [f"A hit is {percent(prediction.chance)} likely", f"80% sure that the chance is {likely}.", *basis]
     middle, likely, nearly_all = _cells(interval, _precise_enough(interval))
     spread = f"Four trials in five: {likely}. Nineteen in twenty: {nearly_all}."
+    if found.fit.outcome.given:
+        return [f"Median {found.fit.name}, if every trial were detected: {middle}", spread, *basis]
     return [f"Median {found.fit.name}: {middle}", spread, *basis]
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
+from scipy.special import expit, ndtri
 
 from dynamo_core.errors import DynamoError
 from dynamo_core.event import DAY
@@ -54,11 +54,7 @@ class SampledFutures:
 
     def after(self, settings: pd.DataFrame, normals: Array, seed: int) -> Self:
         design, rng, parts = self.posterior.model.design, np.random.default_rng(seed), []
-        if design.width > MOST_COEFFICIENTS:
-            raise DynamoError(
-                f"The model of '{design.outcome}' can look ahead with {MOST_COEFFICIENTS} coefficients, "
-                f"not {design.width}. Remove some terms, or the plans."
-            )
+        self.check_size()
         fixed = {name: values[:, None] for name, values in coded(design.event, settings).items()}
         # The same plan and seed give every outcome the same conditions, however its futures are cut into pieces.
         conditions = completed(design.event, fixed, (len(settings), len(self)), rng)
@@ -68,6 +64,13 @@ class SampledFutures:
             some = {name: values if name in fixed else values[:, piece] for name, values in conditions.items()}
             parts.append(today.taught(settings, today.observed(some, len(settings), normals[piece], rng)))
         return parts[0].joined(parts[1:])
+
+    def check_size(self) -> None:
+        if (design := self.posterior.model.design).width > MOST_COEFFICIENTS:
+            raise DynamoError(
+                f"The model of '{design.outcome}' can look ahead with {MOST_COEFFICIENTS} coefficients, "
+                f"not {design.width}. Remove some terms, or the plans."
+            )
 
     def at_dawn(self, settings: pd.DataFrame, normals: Array) -> Self:
         """With a truth, and in it the day's shift."""
@@ -108,13 +111,19 @@ class SampledFutures:
     def margins(self) -> Margins:
         return self._margins
 
-    def information(self, settings: pd.DataFrame) -> Information:
+    def information(self, settings: pd.DataFrame, detector: Self | None = None) -> Information:
+        """With a `detector`, each trial counts for its chance of being detected."""
         model, mean, root = self.posterior.model, self.belief.mean, self.belief.root.transpose(2, 0, 1)
-        shape = (1 if all(name in settings for name in model.design.factors) else OPEN_DRAWS, len(settings))
+        used = [*model.design.factors, *(detector.posterior.model.design.factors if detector else ())]
+        shape = (1 if all(name in settings for name in used) else OPEN_DRAWS, len(settings))
         conditions = completed(model.design.event, coded(model.design.event, settings), shape, np.random.default_rng(0))
         x = model.design.matrix(conditions, shape).reshape(-1, model.design.width)
-        matrices = [self._at(piece)._information(x, shape[0]) for piece in self._pieces(PIECE // x.size)]
-        scale = np.sqrt(len(settings) * self.posterior.likelihood.scale_information) * root[:, LOG_SIGMA]
+        matrices, measured = [], np.empty((len(self), 1))
+        for piece in self._pieces(PIECE // x.size):
+            chances = detector._at(piece)._hit_chances(conditions, shape) if detector else np.ones((1, len(x)))
+            matrices.append(self._at(piece)._information(x, chances / shape[0]))
+            measured[piece] = chances.sum(axis=1, keepdims=True) / shape[0]
+        scale = np.sqrt(measured * self.posterior.likelihood.scale_information) * root[:, LOG_SIGMA]
         return Information(np.concatenate(matrices) + _outer(scale), Groups(np.ones(mean.shape[1], dtype=int)))
 
     def gradient(self, sway: Array, at: Array | None = None) -> Array:
@@ -148,11 +157,18 @@ class SampledFutures:
             sds.append(blurring * np.sqrt(np.square(moves).sum(axis=-1).T + 1e-12))
         return Margins(np.hstack(means), np.hstack(sds))
 
-    def _information(self, x: Array, repeats: int) -> Array:
+    def _hit_chances(self, conditions: Coded, shape: tuple[int, ...]) -> Array:
+        """(futures, trials), at the belief's centre."""
+        design = self.posterior.model.design
+        return np.asarray(
+            expit(design.matrix(conditions, shape).reshape(-1, design.width) @ self.belief.mean[COEFFICIENTS]).T
+        )
+
+    def _information(self, x: Array, shares: Array) -> Array:
         mean, root = self.belief.mean, self.belief.root.transpose(2, 0, 1)
         along = x @ root[:, COEFFICIENTS]
         location, sigma = (x @ mean[COEFFICIENTS]).T, np.exp(mean[LOG_SIGMA])[:, None]
-        amounts = self.posterior.likelihood.information(location, sigma, np.square(along).sum(axis=-1)) / repeats
+        amounts = self.posterior.likelihood.information(location, sigma, np.square(along).sum(axis=-1)) * shares
         matrices = (along * amounts[..., None]).mT @ along
         if not self.posterior.model.outcome.day_shift:
             return np.asarray(matrices)

@@ -88,14 +88,14 @@ class SampledKnowledge:
     def outcome_draws(self, outcome: str, conditions: pd.DataFrame, count: int, rng: np.random.Generator) -> Array:
         """Each column is one new day, and nothing in it is censored."""
         parameters = self.parameter_draws(count, rng)
-        return self._outcomes(self.model.matrix(conditions) @ parameters[COEFFICIENTS], parameters, rng)
+        return self.outcomes_at(self.model.matrix(conditions) @ parameters[COEFFICIENTS], parameters, rng)
 
     def predict(self, case: int, count: int, rng: np.random.Generator) -> Array:
         event, parameters = self.model.design.event, self.parameter_draws(count, rng)
         x = self.model.design.matrix(
             completed(event, coded_case(event, event.requirements[case]), (count,), rng), (count,)
         )
-        return self._outcomes(np.einsum("di,id->d", x, parameters[COEFFICIENTS]), parameters, rng)
+        return self.outcomes_at(np.einsum("di,id->d", x, parameters[COEFFICIENTS]), parameters, rng)
 
     def parameter_draws(self, count: int, rng: np.random.Generator) -> Array:
         cloud = self._small_cloud if count <= FEW_DRAWS < self.draws else self.cloud
@@ -109,7 +109,7 @@ class SampledKnowledge:
     def futures(self, count: int) -> SampledFutures:
         return SampledFutures(self.posterior, self.posterior.belief.repeated(count))
 
-    def _outcomes(self, location: Array, parameters: Array, rng: np.random.Generator) -> Array:
+    def outcomes_at(self, location: Array, parameters: Array, rng: np.random.Generator) -> Array:
         location = location + np.exp(parameters[LOG_TAU]) * rng.standard_normal(parameters.shape[1])
         sigma, normals = np.exp(parameters[LOG_SIGMA]), rng.standard_normal(location.shape)
         return self.model.unscaled(self.model.likelihood().simulate(location, sigma, normals, rng)[0])
