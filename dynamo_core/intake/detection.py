@@ -24,7 +24,8 @@ def told_outcomes(event: Event, trials: Trials) -> list[str]:
 
 def stranded_measurements(event: Event, merged: Trials) -> Iterator[Problem]:
     for name, given, rows in unfounded(event, merged):
-        fault = f"It would take the hit in '{given}' from {count(int(rows.sum()), 'stored trial')} with a value of '{name}'."
+        stored = count(int(rows.sum()), "stored trial")
+        fault = f"It would take the hit in '{given}' from {stored} with a value of '{name}'."
         yield Problem(fault, f"Give '{name}' for the file's hits too, or withdraw the earlier upload.")
 
 
