@@ -56,7 +56,6 @@ def everything():
 def test_oe_and_terminal_utility_agree_with_brute_force(scenario):
     oe = posterior(scenario, 20_000, np.random.default_rng(0)).oe(scenario.tables["requirements"][0])
     found = assess(scenario.event, scenario.trials)
-    print("OE", found.oe.mean - oe.mean(), found.oe.sd - oe.std(), found.decisions["accept"] - payoffs(oe).mean())
     assert (found.oe.mean, found.oe.sd) == pytest.approx((oe.mean(), oe.std()), abs=0.002)
     assert found.decisions["accept"] == pytest.approx(payoffs(oe).mean(), abs=15_000)
     assert found.cases["Locate"].trials == 4
@@ -80,9 +79,9 @@ def test_whole_plan_agrees_with_nested_simulation():
     nested, error = oracle.whole_plan(systems, worths, ranges, 5000, rng)
     found = assess(scenario.event, TRIALS)
     # Gains are compared, so that the oracle's error in today's worth cancels.
-    gain = found.plans["baseline"].whole_plan.value - found.decisions["accept"] / 2
-    print("PLAN", gain, nested - worths.mean() / 2, error, found.plans["baseline"].whole_plan, found.decisions)
-    assert gain == pytest.approx(nested - worths.mean() / 2, abs=3 * np.hypot(error, found.plans["baseline"].whole_plan.se))
+    whole = found.plans["baseline"].whole_plan
+    gain = whole.value - found.decisions["accept"] / 2
+    assert gain == pytest.approx(nested - worths.mean() / 2, abs=3 * np.hypot(error, whole.se))
 
 
 def test_only_detected_trials_teach_the_measurement():
@@ -129,7 +128,7 @@ def test_a_detection_with_no_measurement_is_noted():
 
 def test_a_correction_cannot_leave_a_measurement_beside_a_miss():
     def corrected(rows):
-        return reconcile(sensor().event, known, read(rows).trials, {"changes": "update"})
+        return reconcile(sensor().event, known, read(rows).trials, {"changed": "correct"})
 
     known = read("1,1,0,yes,2.5\n2,1,0,yes,3.5\n").trials
     assert corrected("1,1,0,no,\n").merged["error"].isna().tolist() == [True, False]

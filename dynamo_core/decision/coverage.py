@@ -1,6 +1,6 @@
 """Where a case's OE rests on the prior or on extrapolation rather than on trials."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from dynamo_core.event import Event, Requirement, Trials
 from dynamo_core.event.terms import terms_of
@@ -38,3 +38,10 @@ class Coverage:
                     yield f"{tested}, under half of its range"
             elif not low - 0.02 * (end - start) <= float(fixed[name]) <= high + 0.02 * (end - start):
                 yield f"{tested}, and this case is at {fixed[name]:g}"
+
+
+def gaps_of(event: Event, case: Requirement, by_outcome: Mapping[str, Coverage]) -> list[str]:
+    """In the trials of a case's outcome, and of the detector that it is given."""
+    names = filter(None, (own := event.outcome_of(case), event.outcomes[own].given))
+    gaps = (gap for name in names for gap in by_outcome[name].gaps(case.model_copy(update={"outcome": name})))
+    return list(dict.fromkeys(gaps))

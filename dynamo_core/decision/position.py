@@ -31,7 +31,7 @@ from dynamo_core.knowledge.design import coded
 from .assessment import CaseResult, Spread, Status
 from .basis import Basis
 from .choosing import Chooser
-from .coverage import Coverage
+from .coverage import Coverage, gaps_of
 from .merit import Merit
 from .payoffs import Belief
 from .present import Present
@@ -79,7 +79,7 @@ class Position:
                 oe=spread(index),
                 probability_met=self.present.oe["met"][index],
                 trials=int(in_case(self.event, index, self.trials).sum()),
-                untested=list(coverage[self.event.outcome_of(case)].gaps(case)),
+                untested=gaps_of(self.event, case, coverage),
             )
             for index, case in enumerate(self.event.requirements)
         }

@@ -59,8 +59,11 @@ def grid_of(event: Event) -> Grid:
         return [distinct.index(key) for key in keys], [" · ".join(map(_setting, key)) for key in distinct]
 
     # Outcomes seldom share their cases' conditions, and a few names read better than a grid full of gaps.
-    grids, slack = [], 1 if len(event.outcomes) > 1 and len(conditions) <= 16 else 3
+    few = len(event.outcomes) > 1 and len(conditions) <= 16
+    grids, slack = [], 1 if few else 3
     for split in range(len(telling)):
+        if few and _OUTCOME in telling and split != int(len(telling) > 1):
+            continue  # an outcome's name leaves no room in a label for anything else
         (across, columns), (down, rows) = axis(telling[split:]), axis(telling[:split])
         places = list(zip(across, down, strict=True))
         if len(set(places)) == len(places) and len(columns) * len(rows) <= slack * len(places):
