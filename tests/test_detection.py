@@ -71,6 +71,30 @@ def test_oe_is_the_average_of_the_product_and_predictions_agree():
     assert np.isnan(predicted).mean() == pytest.approx(1 - oracle.average(detected).mean(), abs=0.007)
 
 
+def test_two_measurements_share_a_detector_over_levels_and_numbers():
+    factors = {
+        "range": {"range": [200, 900]},
+        "mode": {"levels": ["A", "B"], "profile": [1, 3]},
+        "wind": {"range": [0, 9]},
+    }
+    measurement = {"model": "normal", "given": "seen", "prior": PRIOR}
+    outcomes = {
+        "bearing": measurement | {"terms": ["range", "mode"]},
+        "seen": LOGISTIC | {"day_shift": 0.8},
+        "error": measurement | {"terms": ["range", "wind"]},
+    }
+    cases = [
+        {"name": "Error", "outcome": "error", "at_most": 1.2, "where": {"mode": "A"}, "probability": 0.5},
+        {"name": "Seen", "outcome": "seen", "where": {"range": 800}, "probability": 0.5},
+        {"name": "Bearing", "outcome": "bearing", "at_least": 0.8, "probability": 0.5},
+    ]
+    event = sensor().but(factors=factors, outcomes=outcomes, requirements=cases, utility={"roll_up": "all"}).event
+    position, rng = Position.of(event), np.random.default_rng(0)
+    error, seen, bearing = (position.knowledge.predict(case, 200_000, rng) for case in range(3))
+    simulated = [np.mean(error <= 1.2), seen.mean(), np.mean(bearing >= 0.8)]
+    assert [case.oe.mean for case in position.status.cases.values()] == pytest.approx(simulated, abs=0.004)
+
+
 def test_whole_plan_agrees_with_nested_simulation():
     ranges, rng = [-0.5, 0.2, 0.6, 0.9] * 2, np.random.default_rng(0)
     scenario = sensor().with_plans(baseline=pd.DataFrame({"day": np.repeat([2, 3], 4), "range": ranges}))

@@ -82,7 +82,7 @@ class DetectionFutures:
             probits = [probit(part.believed_oe(own)[..., 0]) for part, own in self._with_draws(at[:, None])]
         _, by_detection, by_measurement = _product(probits[0], self.pairing.by_case(probits[1:], SURE))
         sways = [sway * by_detection, *((sway * by_measurement)[own] for own in self.pairing.cases)]
-        return np.hstack([part.gradient(*given) for part, *given in zip(self.parts, sways, draws, strict=True)])
+        return np.hstack([part.gradient(own, draw) for part, own, draw in zip(self.parts, sways, draws, strict=True)])
 
     def take(self, chosen: Array) -> Self:
         true_oe = None if self.true_oe is None else self.true_oe[:, chosen]

@@ -63,7 +63,7 @@ class DetectionKnowledge:
         location, parameters = _locations(detector, conditions, count, rng)
         hits = rng.random(count) < expit(location + np.exp(parameters[LOG_TAU]) * rng.standard_normal(count))
         if (part := self.parts[self.event.outcome_of(requirement)]) is detector:
-            return hits.astype(float)
+            return np.asarray(hits, dtype=float)
         return np.where(hits, part.outcomes_at(*_locations(part, conditions, count, rng), rng), np.nan)
 
     def coefficient_draws(self, outcome: str, count: int, rng: np.random.Generator) -> Array:

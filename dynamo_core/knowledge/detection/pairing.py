@@ -68,7 +68,8 @@ class Pairing:
         """(cases, 1): how far Φ⁻¹(OE) lies above that of the product of averages, as believed today."""
         samples = _samples(self.posteriors)
         detected, *met = (one.cases.oe(sample) for one, sample in zip(self.posteriors, samples, strict=True))
-        return np.asarray(probit(self.oe(samples)) - probit(detected * self.by_case(met, 1.0))).mean(axis=1)[:, None]
+        lifts = probit(self.oe(samples)) - probit(detected * self.by_case(met, 1.0))
+        return np.asarray(lifts.mean(axis=1, keepdims=True))
 
 
 def probit(chance: Array) -> Array:
