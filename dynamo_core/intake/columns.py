@@ -49,7 +49,7 @@ def read_columns(event: Event, table: Table, names: Sequence[str], report: Repor
             values[name] = _levels(column, event.factors[name].levels, report)
     for name, rows in measured.items():
         values[name] = _among(rows, values.get(name, ()), np.nan)
-        if event.outcomes[name].censorable:
+        if event.outcomes[name].timed or censoring_column(name) in values:
             values[censoring_column(name)] = _among(rows, values.get(censoring_column(name), ()), 0.0)
     return {name: values[name] for name in model_columns(event) if name in values}
 
