@@ -102,6 +102,8 @@ def hinton(event: Event, status: Status, theme: Theme) -> Chart:
             _box(x, y, *[side_of(result.oe.high - result.oe.low) * 0.97] * 2, fillcolor=fill),
         ]
         label = percent(result.oe.mean, int(case.probability > 0.95))
+        if wordy and case.stated_as and (found := reading(event, status, event.outcome_of(case))):
+            label = found.estimate.replace(" ", "<br>", 1)
         notes.append(theme.note(x, y, label, font=theme.font(text_size * 0.85, ink, 700)))
         if badges := badges_of(result):
             notes.append(_badge(x, y, badges, wordy, theme))
