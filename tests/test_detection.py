@@ -160,6 +160,6 @@ def test_a_correction_cannot_leave_a_measurement_beside_a_miss():
 
 
 def test_the_case_shows_its_non_detects():
-    trials = read("1,1,0,yes,2.5\n2,1,0,no,\n3,1,0,yes,\n").trials
+    trials = read("1,1,0,yes,2.5\n2,1,0,no,\n3,1,0,yes,\n4,1,0,yes,<0.5\n").trials
     chart = case_detail(sensor().event, 0, trials, np.array([1, 2, np.nan]), Theme())
-    assert [row[-1] for row in chart.table.rows] == ["2.5", "not detected"]
+    assert [row[-1] for row in chart.table.rows] == ["2.5", "not detected", "<0.5"]

@@ -12,21 +12,22 @@ from .formats import capitalised, cell, number, percent, stated_percent
 
 MOST_TRIALS = 2000
 UNDETECTED = "Not detected"
+MARKS = {-1: "<", 0: "", 1: ">"}
 
 
 def case_detail(event: Event, index: int, trials: Trials, predicted: Array, theme: Theme) -> Chart:
     case = event.requirements[index]
     name = event.outcome_of(case)
     days, trials = days_of(trials), trials[in_case(event, index, trials)].tail(MOST_TRIALS)
-    values, cut = trials[name].to_numpy(dtype=float), censoring(trials, name) > 0
+    values, sides = trials[name].to_numpy(dtype=float), censoring(trials, name)
     place = {day: position for position, day in enumerate(days)}
     # A golden-ratio jitter keeps equal values of one day apart.
     x = np.array([place.get(day, 0) for day in trials[DAY]]) + (np.arange(len(values)) * 0.618 % 1 - 0.5) * 0.4
 
     header = [TRIAL, DAY, *([BUILD] if event.builds and BUILD in trials else []), *event.factors, name]
     rows = [[cell(value) for value in row] for row in trials[header].itertuples(index=False)]
-    for row, value, running in zip(rows, values, cut, strict=True):
-        row[-1] = ("hit" if value else "miss") if case.threshold is None else ">" * int(running) + row[-1]
+    for row, value, side in zip(rows, values, sides, strict=True):
+        row[-1] = ("hit" if value else "miss") if case.threshold is None else MARKS[int(side)] + row[-1]
         row[-1] = UNDETECTED.lower() if np.isnan(value) else row[-1]
     hovers = np.array(["<br>".join(plain(f"{h}: {c}") for h, c in zip(header, row, strict=True) if c) for row in rows])
     points = [
@@ -39,7 +40,7 @@ def case_detail(event: Event, index: int, trials: Trials, predicted: Array, them
             "hovertemplate": "%{text}<extra></extra>",
             "marker": {"color": colour, "symbol": symbol, "size": theme.px(9), "opacity": 0.85},
         }
-        for chosen, label, colour, symbol in _kinds(case, values, cut, theme)
+        for chosen, label, colour, symbol in _kinds(case, values, sides, event.outcomes[name].timed, theme)
     ]
     last = max(len(days), 1)
     labels = [capitalised(day_label(day)) for day in days] or ["So far"]
@@ -68,11 +69,18 @@ def case_detail(event: Event, index: int, trials: Trials, predicted: Array, them
     return Chart({"data": [*points, expected, *levels], "layout": layout}, Table(header, rows))
 
 
-def _kinds(case: Requirement, values: Array, cut: Array, theme: Theme) -> list[tuple[Array, str, str, str]]:
+def _kinds(
+    case: Requirement, values: Array, sides: Array, timed: bool, theme: Theme
+) -> list[tuple[Array, str, str, str]]:
     """Which trials wear which mark. A run that was stopped short of the threshold neither meets nor misses it."""
     if case.threshold is None:
         return [(values == 1, "Hit", theme.good, "circle"), (values == 0, "Miss", theme.bad, "x")]
-    stopped = [(cut, "Stopped with no failure", theme.good, "triangle-up-open")] if cut.any() else []
+    above = ("Stopped with no failure", theme.good) if timed else ("Above the value shown", theme.ink)
+    bounded = [
+        (sides > 0, *above, "triangle-up-open"),
+        (sides < 0, "Below the value shown", theme.ink, "triangle-down-open"),
+    ]
+    stopped, cut = [kind for kind in bounded if kind[0].any()], sides != 0
     if case.stated_as == "mtbf":
         return [(~cut, "Failed", theme.bad, "x"), *stopped]
     within = (case.bounds.get("at_least", -np.inf) <= values) & (values <= case.bounds.get("at_most", np.inf))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dynamo_core.intake import Upload, load_event, read_trials, read_upload, template_csv, trials_csv
+from dynamo_core.intake import Upload, load_event, read_upload, template_csv, trials_csv
 from dynamo_core.paths import EXAMPLES
 
 LEVELS = ["-5 dB", "=A", "'=A", "+1", "@home", "NA", 'a,"b";c', "1.10"]
@@ -53,7 +53,8 @@ def test_the_template(radar_event):
 
 def test_a_marked_event_s_export_starts_with_the_marking_and_reads_back():
     event = load_event(EXAMPLES / "radar" / "event.toml")
-    trials = read_trials(event, EXAMPLES / "radar" / "trials.csv")
+    original = Upload("trials.csv", (EXAMPLES / "radar" / "trials.csv").read_bytes())
+    trials = read_upload(event, original).trials.reset_index(drop=True)
     marked = event.model_copy(update={"marking": 'EXERCISE, "NOT REAL"'})
     text = trials_csv(marked, trials)
     assert next(csv.reader(text.splitlines())) == ['# EXERCISE, "NOT REAL"']
