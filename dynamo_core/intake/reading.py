@@ -12,6 +12,7 @@ from dynamo_core.event.trials import WEIGHT
 
 from .columns import BLANK_CELL, read_columns, read_text
 from .days import given_day, read_days
+from .detection import check_detections
 from .findings import NO_ANSWERS, Answers, Problem, Question, Upload
 from .header import Layout, lookalike
 from .notation import HIT_MISS_WORDS
@@ -52,6 +53,7 @@ def read_upload(event: Event, upload: Upload, answers: Answers = NO_ANSWERS) -> 
         table = _with_outcomes(event, table, report)
         needs_day = bool(_why_days(event)) and _may_take_day(table)
         trials = _trials(event, table, report)
+        check_detections(event, table, trials, report)
     return Reading(
         trials if trials is not None and report.ready else no_trials(event),
         report.problems.listed(),
