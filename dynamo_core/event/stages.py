@@ -96,6 +96,8 @@ def _repair_fault(event: Event, name: str) -> str | None:
         return f"'{name}' is not a stage. {hint(name, known)}"
     if len({stage.outcome for stage in found}) > 1:
         return f"Several outcomes have a stage '{name}'. Give the one to repair a name of its own."
+    if measured := event.given(found[0].outcome):
+        return f"A stage of '{found[0].outcome}' cannot be repaired, as '{measured[0]}' is given it. Use 'repairs'."
     if event.utility.construction != "intrinsic":
         return 'The repair of a stage is priced only with utility.construction = "intrinsic". Set that, or remove this.'
     return None

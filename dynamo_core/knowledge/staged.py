@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
-from dynamo_core.errors import DynamoError
 from dynamo_core.event import Event, Trials
 from dynamo_core.event.stages import Stage, repaired_rows, repaired_stages
 
@@ -27,8 +26,6 @@ from .shares import drawn_shares, prior_counts, repaired, shared_out, stage_coun
 def with_stage_repairs(event: Event, prior: Knowledge) -> Knowledge:
     """Only an event that repairs a stage pays for the wrapping."""
     outcomes = dict.fromkeys(stage.outcome for stage in repaired_stages(event))
-    if linked := next((name for name in outcomes if (name,) not in parts_of(event)), None):
-        raise DynamoError(f"A stage of '{linked}' cannot be repaired, as it is modelled together with another outcome.")
     return StagedKnowledge(event, prior, {name: prior_counts(event, name) for name in outcomes}) if outcomes else prior
 
 

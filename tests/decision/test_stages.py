@@ -21,6 +21,11 @@ OTHER = {
     "cases": f'{{ name = "Starts", probability = 0.5, outcome = "start" }}, {CASE}',
     "more": '[outcomes.start]\nmodel = "bernoulli"\nprior = { a = 9000, b = 1 }',
 }
+DETECTED = {
+    "cases": f'{CASE}, {{ name = "Near", at_most = 1, probability = 0.5, outcome = "error" }}',
+    "more": '[outcomes.error]\nmodel = "normal"\ngiven = "result"\n'
+    "prior = { sd = { default = 1 }, sigma = 1, sigma_weight = 4 }",
+}
 
 
 @pytest.fixture(scope="module")
@@ -78,6 +83,12 @@ def test_a_logistic_future_shares_out_the_misses_of_its_own_truth():
     assert oe.mean(axis=(1, 2)) == pytest.approx([p.mean(), repaired(p, shares.T, 1).mean()], abs=0.004)
 
 
+def test_a_detector_shows_its_misses_against_its_own_cases(truths):
+    trials = TRIALS.assign(error=np.where(TRIALS.result == 1, 0.5, np.nan))
+    stage = Position.of(staged(fix="", **DETECTED), trials).status.misses["result"].stages["guidance"]
+    assert stage.oe_if_fixed.mean == pytest.approx(repaired(*truths, 1).mean(), abs=OE)
+
+
 def test_an_earlier_build_counts_at_its_discount():
     event = staged(more='[builds]\ncurrent = "B"\nearlier = "discount"\ndiscount = 0.5')
     position = Position.of(event, TRIALS.assign(build="A"))
@@ -119,6 +130,7 @@ def test_only_a_repair_costs_the_exact_chart():
         ({"more": '[factors]\nStage = { levels = ["1", "2"] }'}, "needs the column 'stage'"),
         ({"outcome": 'model = "rayleigh"\nprior = { sigma = 1, sigma_weight = 1 }'}, "stages"),
         (OTHER | {"more": f"[outcomes.start]\n{BERNOULLI}\n{STAGES}"}, "Several outcomes have a stage"),
+        (DETECTED, "cannot be repaired, as 'error' is given it"),
     ],
 )
 def test_what_cannot_be_priced_is_refused(parts, message):
