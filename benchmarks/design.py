@@ -10,11 +10,11 @@ import numpy as np
 
 from dynamo_core import load_event
 from dynamo_core.decision import Position
-from dynamo_core.decision.outlook import Outlook
+from dynamo_core.decision.lookahead.outlook import Outlook
+from dynamo_core.decision.lookahead.pricing import price_plan
 from dynamo_core.decision.planning import design
 from dynamo_core.decision.planning.candidates import Candidates, close_calls
 from dynamo_core.decision.planning.exchange import Exchange
-from dynamo_core.decision.pricing import price_plan
 from dynamo_core.decision.simulation import precise_terminal
 from dynamo_core.event import PlanDay, remaining_days
 from dynamo_core.paths import EXAMPLES

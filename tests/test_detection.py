@@ -11,7 +11,7 @@ from dynamo_core.figures.case import case_detail
 from dynamo_core.figures.chart import Theme
 from dynamo_core.intake import Upload
 from dynamo_core.intake.reading import read_upload
-from dynamo_core.intake.reconcile import reconcile
+from dynamo_core.intake.repeats.reconcile import reconcile
 from dynamo_core.knowledge import prior_knowledge
 from tests.events import ACCEPT_OR_REJECT, Scenario
 from tests.oracles import detection as oracle

@@ -10,8 +10,8 @@ from dynamo_core.knowledge import Array, Knowledge
 from dynamo_core.knowledge.shares import drawn_shares, prior_counts, repaired, stage_counts
 
 from .assessment import Misses, Spread, StageResult
-from .present import WEDGE, Draws
 from .sampling import REPLICATES, Stream
+from .today.present import WEDGE, Draws
 
 DRAWS = 2048  # a replicate
 PIECE = 256

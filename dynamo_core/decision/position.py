@@ -32,13 +32,13 @@ from dynamo_core.knowledge.staged import with_stage_repairs
 
 from .assessment import CaseResult, Spread, Status
 from .basis import Basis
-from .choosing import Chooser
-from .coverage import Coverage, gaps_of
-from .merit import Merit
+from .lookahead.choosing import Chooser
+from .lookahead.simulator import Simulator
 from .misses import misses_of
-from .payoffs import Belief
-from .present import Present
-from .simulator import Simulator
+from .today.coverage import Coverage, gaps_of
+from .today.merit import Merit
+from .today.payoffs import Belief
+from .today.present import Present
 
 MOST_SIMULATED = 1000  # steps
 MOST_WITH_STAGE_REPAIR = 100

@@ -9,7 +9,7 @@ import numpy as np
 from dynamo_core.event import CONTINUE, Day, Event
 from dynamo_core.knowledge import Array
 
-from .payoffs import Belief, Payoffs
+from .today.payoffs import Belief, Payoffs
 
 SHOWN_FUTURES = 40
 RUNS = 256

@@ -10,11 +10,11 @@ from dynamo_core.knowledge.classical import distance_ratio
 
 from .assessment import Result
 from .charts import has_chart, solve, steps_of
-from .courses import Weighted
-from .exact import ExactOutlook
-from .payoffs import Payoffs
+from .lookahead.courses import Weighted
+from .lookahead.exact import ExactOutlook
+from .lookahead.pricing import Terminal
 from .position import Position
-from .pricing import Terminal
+from .today.payoffs import Payoffs
 
 NEARLY_SURE = 1e-9
 

@@ -10,8 +10,8 @@ import numpy as np
 from dynamo_core.event import CONTINUE, Costs, Event
 from dynamo_core.knowledge import Array
 
-from .payoffs import Payoffs
 from .simulation import Simulation
+from .today.payoffs import Payoffs
 
 COST_FACTORS = (1 / 30, 30.0)
 ROWS, FINE_ROWS = 11, 161

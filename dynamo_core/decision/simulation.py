@@ -11,14 +11,14 @@ from dynamo_core.errors import DynamoError
 from dynamo_core.event import CHOOSING, Day, Event, PlanDay, Trials
 
 from .assessment import Assessment, Status
-from .exact import ExactOutlook
-from .outlook import FIRST, Outlook
-from .payoffs import Payoffs
+from .lookahead.exact import ExactOutlook
+from .lookahead.outlook import FIRST, Outlook
+from .lookahead.pricing import Terminal, price_plan
 from .position import MOST_SIMULATED, Position
-from .present import Present
-from .pricing import Terminal, price_plan
 from .sampling import REPLICATES, standard_error
-from .unknown import OneUnknown
+from .today.payoffs import Payoffs
+from .today.present import Present
+from .today.unknown import OneUnknown
 from .verdict import Verdict
 
 # Standard errors to reach, as shares of the stake. The promise to users is 3e-4.

@@ -13,11 +13,11 @@ from dynamo_core.knowledge.staged import StagedKnowledge
 
 from .assessment import Assessment, Estimate, PlanResult, Status
 from .charts.valuation import TIE
-from .courses import PricedPlan
-from .merit import Merit
-from .payoffs import Payoffs
-from .pricing import Terminal
+from .lookahead.courses import PricedPlan
+from .lookahead.pricing import Terminal
 from .sampling import standard_error
+from .today.merit import Merit
+from .today.payoffs import Payoffs
 
 SURE = 3  # standard errors
 

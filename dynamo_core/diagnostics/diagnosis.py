@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from dynamo_core.decision.coverage import Coverage
+from dynamo_core.decision.today.coverage import Coverage
 from dynamo_core.event import TRIAL, Event, Trials, checked_trials, in_case
 from dynamo_core.knowledge import Knowledge, prior_knowledge
 

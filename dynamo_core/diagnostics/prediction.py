@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from dynamo_core.decision.coverage import Coverage
+from dynamo_core.decision.today.coverage import Coverage
 from dynamo_core.event import Event, Factor, Requirement
 from dynamo_core.knowledge import Array, Knowledge
 from dynamo_core.knowledge.design import from_profile

@@ -1,6 +1,6 @@
 """From a person's file to checked trials, or to problems and questions that name the row and column."""
 
-from .dates import parse_day
+from .cells.dates import parse_day
 from .definition import load_event, open_definition, read_definition
 from .export import as_written, template_csv, trials_csv
 from .files import open_upload
@@ -8,7 +8,7 @@ from .findings import Answers, IntakeError, Problem, Question, Upload
 from .limits import MAX_BYTES
 from .merging import read_files, read_trials
 from .reading import Reading, read_upload
-from .reconcile import Change, Reconciliation, has_restarting_ids, reconcile
+from .repeats.reconcile import Change, Reconciliation, has_restarting_ids, reconcile
 
 __all__ = [
     "MAX_BYTES",

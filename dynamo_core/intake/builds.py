@@ -10,8 +10,8 @@ from dynamo_core.event.definition import Builds
 from dynamo_core.event.toml import checked_event
 
 from .findings import Answers, IntakeError, Question
-from .reconcile import Reconciliation
-from .repeat_questions import count
+from .repeats.questions import count
+from .repeats.reconcile import Reconciliation
 
 EARLIER, CURRENT, DISCOUNT = "earlier-builds", "current-build", "discount"
 TREATMENTS = {

@@ -6,9 +6,9 @@ from dynamo_core.event import Event, Trials
 from dynamo_core.event.detection import undetected, unfounded
 
 from .findings import Problem
-from .repeat_questions import count
+from .repeats.questions import count
 from .report import Report, rows_in_words
-from .table import Table
+from .tables.table import Table
 
 
 def check_detections(event: Event, table: Table, trials: Trials, report: Report) -> None:

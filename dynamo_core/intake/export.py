@@ -8,9 +8,9 @@ import pandas as pd
 
 from dynamo_core.event import BUILD, DAY, TRIAL, Event, Trials, censoring, censoring_column
 
-from .notation import written
-from .sheet import as_text, guard
+from .cells.notation import written
 from .stages import stage_headings
+from .tables.sheet import as_text, guard
 
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 

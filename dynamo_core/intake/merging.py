@@ -8,7 +8,7 @@ from .builds import labelled
 from .files import FilePath, open_upload
 from .findings import NO_ANSWERS, Answers, IntakeError, Problem, Question, keyword_answers
 from .reading import read_upload
-from .reconcile import Reconciliation, reconcile
+from .repeats.reconcile import Reconciliation, reconcile
 
 
 def read_trials(event: Event, *paths: FilePath, day: Day | str | None = None, **answers: str | None) -> Trials:

@@ -7,13 +7,13 @@ import pandas as pd
 from dynamo_core.event import DAY, TRIAL, Event, Plan
 from dynamo_core.event.plan import MAX_PLAN_DAYS, MAX_PLAN_ROWS
 
-from .columns import BLANK_CELL, level_finder, read_columns
-from .days import read_days
+from .cells.columns import BLANK_CELL, level_finder, read_columns
+from .cells.days import read_days
 from .findings import Answers, IntakeError, Problem, Upload
-from .header import Layout, lookalike
 from .report import Report
-from .sheet import as_text
-from .table import Table, read_table
+from .tables.header import Layout, lookalike
+from .tables.sheet import as_text
+from .tables.table import Table, read_table
 
 
 def read_plan(event: Event, name: str, upload: Upload, answers: Answers) -> Plan:

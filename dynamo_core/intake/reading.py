@@ -10,15 +10,15 @@ from dynamo_core.event import BUILD, DAY, TRIAL, Event, Trials, censoring_column
 from dynamo_core.event.names import fold
 from dynamo_core.event.trials import WEIGHT
 
-from .columns import BLANK_CELL, read_columns, read_text
-from .days import given_day, read_days
+from .cells.columns import BLANK_CELL, read_columns, read_text
+from .cells.days import given_day, read_days
+from .cells.notation import HIT_MISS_WORDS
 from .detection import check_detections
 from .findings import NO_ANSWERS, Answers, Problem, Question, Upload
-from .header import Layout, lookalike
-from .notation import HIT_MISS_WORDS
 from .report import Report, rows_in_words
 from .stages import headings_found, read_stages
-from .table import Table, read_table
+from .tables.header import Layout, lookalike
+from .tables.table import Table, read_table
 
 _OTHER_NAMES = {DAY: ("date", "testdate", "datum"), TRIAL: ("id", "run", "runid", "testid")}
 _TELLS_OF_CENSORING = ("censor", "suspen", "fail", "surviv", "status")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from .findings import Answers, Problem, Question
 from .limits import MAX_FINDINGS
-from .sheet import Indices
+from .tables.sheet import Indices
 
 
 @dataclass

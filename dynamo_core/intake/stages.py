@@ -10,11 +10,11 @@ from dynamo_core.event import Event
 from dynamo_core.event.names import fold, hint
 from dynamo_core.event.stages import STAGE, stage_columns, stages_of
 
-from .columns import level_finder
+from .cells.columns import level_finder
 from .findings import Problem
 from .report import Report, rows_in_words
-from .sheet import as_text, quoted
-from .table import Column, Table
+from .tables.sheet import as_text, quoted
+from .tables.table import Column, Table
 
 
 def stage_headings(event: Event) -> list[str]:

@@ -18,7 +18,7 @@ from dynamo_core.intake import (
 )
 from dynamo_core.intake.builds import choose_builds, labelled
 from dynamo_core.intake.merging import check_spares
-from dynamo_core.intake.repeat_questions import count
+from dynamo_core.intake.repeats.questions import count
 from dynamo_core.store import Assertion, Batch, Book, BookWriter, File, Tally, digest_of, encode_trials
 
 from .builds import reason_for, with_builds

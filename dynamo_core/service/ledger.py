@@ -13,7 +13,7 @@ from dynamo_core.event.stages import stages_of
 from dynamo_core.intake import Answers, Upload, has_restarting_ids, read_definition, reconcile
 from dynamo_core.intake.files import decode
 from dynamo_core.intake.findings import NO_ANSWERS
-from dynamo_core.intake.repeat_questions import count
+from dynamo_core.intake.repeats.questions import count
 from dynamo_core.store import (
     Batch,
     Book,

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from dynamo_core.decision.merit import softness_of
+from dynamo_core.decision.today.merit import softness_of
 from dynamo_core.event import Event, Requirement
 from dynamo_core.event.toml import checked_event
 from dynamo_core.knowledge import Array

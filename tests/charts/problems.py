@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from dynamo_core.decision.charts import Steps, terminal_belief
-from dynamo_core.decision.payoffs import Payoffs
+from dynamo_core.decision.today.payoffs import Payoffs
 from dynamo_core.event import Event
 from dynamo_core.event.toml import checked_event
 

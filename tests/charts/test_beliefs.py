@@ -7,7 +7,7 @@ import pytest
 from scipy import integrate, special, stats
 
 from dynamo_core.decision.charts import intrinsic_belief, rate_belief, solve, solve_rate, terminal_belief
-from dynamo_core.decision.merit import Merit
+from dynamo_core.decision.today.merit import Merit
 from tests.charts.problems import SHAPES, event_of
 
 CASES = [{"probability": 0.8, "weight": 2}, {"probability": 0.6}]

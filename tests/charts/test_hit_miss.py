@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from dynamo_core.decision.charts import Run, Steps, solve, terminal_belief
-from dynamo_core.decision.payoffs import Payoffs
+from dynamo_core.decision.today.payoffs import Payoffs
 from dynamo_core.errors import DynamoError
 from tests.charts.problems import event_of, plain_sweep, random_problem
 

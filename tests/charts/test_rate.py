@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from dynamo_core.decision.charts import Steps, rate_belief, solve_rate
-from dynamo_core.decision.payoffs import Payoffs
+from dynamo_core.decision.today.payoffs import Payoffs
 from dynamo_core.errors import DynamoError
 from tests.charts.problems import CONSTRUCTIONS, event_of, random_decisions
 

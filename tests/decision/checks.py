@@ -3,8 +3,8 @@
 from math import hypot
 
 from dynamo_core.decision import Simulation, assess
-from dynamo_core.decision.payoffs import Payoffs
-from dynamo_core.decision.pricing import Terminal, price_plan
+from dynamo_core.decision.lookahead.pricing import Terminal, price_plan
+from dynamo_core.decision.today.payoffs import Payoffs
 
 COURSES = ("one_day", "whole_plan", "sequential")
 OE = 0.002  # twice this for a quantile, and three times for a probability

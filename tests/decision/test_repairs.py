@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from dynamo_core.decision.merit import Merit
+from dynamo_core.decision.today.merit import Merit
 from dynamo_core.event import EventError
 from tests.decision.checks import MONEY, assert_worth, assessed
 from tests.events import ACCEPT_OR_REJECT, three_cases

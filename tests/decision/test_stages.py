@@ -7,9 +7,9 @@ from scipy.special import expit
 
 from dynamo_core.decision import assess
 from dynamo_core.decision.charts import chart_for, has_chart
-from dynamo_core.decision.merit import Merit
 from dynamo_core.decision.position import Position
 from dynamo_core.decision.rehearsal import rehearse
+from dynamo_core.decision.today.merit import Merit
 from dynamo_core.errors import DynamoError
 from dynamo_core.event import EventError
 from tests.decision.checks import COURSES, MONEY, OE, assert_worth

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from dynamo_core.event import no_trials, parse_event
-from dynamo_core.intake.reconcile import Change, reconcile
+from dynamo_core.intake.repeats.reconcile import Change, reconcile
 
 EVENT = parse_event("""
 name = "Range"

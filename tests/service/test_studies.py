@@ -3,7 +3,7 @@
 import pytest
 
 from dynamo_core import DynamoError, assess
-from dynamo_core.decision.simulator import Simulator
+from dynamo_core.decision.lookahead.simulator import Simulator
 from dynamo_core.intake import open_definition, open_upload
 from dynamo_core.paths import EXAMPLES
 from dynamo_core.service.imports import import_uploads

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainc, expit, logit
 
-from dynamo_core.decision.payoffs import Belief
+from dynamo_core.decision.today.payoffs import Belief
 from dynamo_core.errors import DynamoError
 from dynamo_core.event import Event
 from dynamo_core.knowledge import Array

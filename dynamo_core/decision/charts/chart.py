@@ -13,7 +13,7 @@ from functools import cached_property
 
 import numpy as np
 
-from dynamo_core.decision.payoffs import Belief
+from dynamo_core.decision.today.payoffs import Belief
 from dynamo_core.errors import DynamoError
 from dynamo_core.event import Event
 from dynamo_core.knowledge import Array

@@ -20,7 +20,7 @@ from scipy.interpolate import CubicSpline
 from scipy.linalg.lapack import dtbtrs
 from scipy.special import betaincinv, exprel
 
-from dynamo_core.decision.payoffs import Belief
+from dynamo_core.decision.today.payoffs import Belief
 from dynamo_core.errors import DynamoError
 from dynamo_core.knowledge import Array
 

@@ -14,7 +14,7 @@ intrinsic (equation 14); by at most v/2 times its curvature if smooth; and never
 
 import numpy as np
 
-from dynamo_core.decision.payoffs import Belief
+from dynamo_core.decision.today.payoffs import Belief
 from dynamo_core.knowledge import Array
 
 from .beta import BetaValuation

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from dynamo_core.decision.merit import Merit
-from dynamo_core.decision.payoffs import REFERENCE_VARIANCE, Belief, Payoffs
+from dynamo_core.decision.today.merit import Merit
+from dynamo_core.decision.today.payoffs import REFERENCE_VARIANCE, Belief, Payoffs
 from dynamo_core.event import Event
 from dynamo_core.knowledge import Array
 

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from dynamo_core.decision.choosing import Stakes
-from dynamo_core.decision.payoffs import Belief, Payoffs
+from dynamo_core.decision.lookahead.choosing import Stakes
 from dynamo_core.decision.position import Position
 from dynamo_core.decision.sampling import generator
+from dynamo_core.decision.today.payoffs import Belief, Payoffs
 from dynamo_core.event import Event, PlanDay, day_cost
 from dynamo_core.event.terms import terms_of
 from dynamo_core.knowledge import Array, Margins

@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from dynamo_core.decision.choosing import doubt_after
+from dynamo_core.decision.lookahead.choosing import doubt_after
 from dynamo_core.knowledge import Array
 
 from .candidates import Candidates

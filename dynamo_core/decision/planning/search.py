@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from dynamo_core.decision.assessment import Assessment
-from dynamo_core.decision.outlook import Outlook
+from dynamo_core.decision.lookahead.outlook import Outlook
+from dynamo_core.decision.lookahead.pricing import price_plan
 from dynamo_core.decision.position import Position
-from dynamo_core.decision.pricing import price_plan
 from dynamo_core.decision.sampling import generator
 from dynamo_core.decision.simulation import Simulation, precise_terminal
 from dynamo_core.errors import DynamoError

@@ -1,0 +1,1 @@
+"""What the system is worth if the test stops now: scores, merit and the terminal decisions' money."""

@@ -1,0 +1,66 @@
+"""Today's merit under a construction other than the intrinsic one, by replicate, for a model that needs draws."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from dynamo_core.decision.sampling import REPLICATES, Stream, generator, gradient, principal_axes, standard_error
+from dynamo_core.knowledge import Array, Knowledge
+
+from .merit import Merit
+from .mid_term import Used
+
+ERROR = 1e-4  # in merit
+EFFORT = 2**28  # the cap on draws, times the cost of one
+PIECE = 512  # draws a replicate
+PILOT, CALIBRATING_DRAWS = 1024, 2048
+
+
+def constructed_merit(knowledge: Knowledge, scoring: Merit, stream: Stream, seed: int) -> Array:
+    """(merits, replicates). `stream` drives draws of the parameters."""
+    if scoring.event.utility.uses:
+        return _mid_term(knowledge, scoring, stream, seed)
+    today, confidence = knowledge.futures(1), scoring.event.utility.confidence
+
+    def figures(start: int, stop: int) -> Array:
+        oe = today.draw_oe(stream.normals(start, stop)[None])[:, 0]
+        return scoring.met(oe) if confidence else oe
+
+    def merit(means: Array) -> Array:
+        return scoring.roll_up((means >= confidence).astype(float)) if confidence else scoring.of(means)
+
+    return _sharpened(figures, lambda means: _pooled(merit, means), knowledge.draw_cost)
+
+
+def _mid_term(knowledge: Knowledge, scoring: Merit, parameters: Stream, seed: int) -> Array:
+    rng = generator(seed, 13)
+    pilot = Used.of(scoring, knowledge.futures(PILOT), parameters, CALIBRATING_DRAWS, rng)
+    normals = rng.standard_normal((PILOT, pilot.width))
+    directions = gradient(normals, scoring.of(pilot.draw_oe(normals[:, None])[..., 0]))
+    stream, today = Stream(principal_axes(directions), (seed, 14)), pilot.take(np.arange(1))
+
+    def merits(start: int, stop: int) -> Array:
+        return scoring.of(today.draw_oe(stream.normals(start, stop)[None])[:, 0])
+
+    return _sharpened(merits, lambda means: means, knowledge.draw_cost * pilot.cost)
+
+
+def _sharpened(draw: Callable[[int, int], Array], merit_of: Callable[[Array], Array], cost: float) -> Array:
+    """Double the draws until the merit of their means is precise."""
+    sums: list[Array] = []
+    while True:
+        for at in range(PIECE * len(sums), PIECE * max(2 * len(sums), 2), PIECE):
+            sums.append(draw(at, at + PIECE).reshape(-1, REPLICATES, PIECE).mean(axis=-1, dtype=float))
+        merit = merit_of(np.mean(sums, axis=0))
+        if standard_error(merit).max() <= ERROR or 2 * len(sums) * PIECE * REPLICATES * cost > EFFORT:
+            return merit
+
+
+def _pooled(merit: Callable[[Array], Array], means: Array) -> Array:
+    """Replicates about the merit of the pooled means, since the mean of their own merits would blur a step.
+
+    Their spread gives a smooth merit its standard error, and a step a large one within about four of its edge.
+    """
+    pooled, shrink = means.mean(axis=1, keepdims=True), 2 / np.sqrt(REPLICATES)
+    nearby = merit(pooled + shrink * (means - pooled))
+    return np.asarray(merit(pooled) + (nearby - nearby.mean(axis=1, keepdims=True)) / shrink)

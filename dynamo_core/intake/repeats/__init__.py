@@ -1,0 +1,1 @@
+"""Which of a file's trials are new, repeated or changed."""
