@@ -34,8 +34,8 @@ def one_sided(event: Event) -> Event:
 
 @dataclass(frozen=True)
 class BandKnowledge:
-    sides: Any
-    """The `Knowledge` of the event's `one_sided` form."""
+    sides: Knowledge
+    """Of the event's `one_sided` form."""
     bands: list[int]
 
     @classmethod
@@ -44,37 +44,37 @@ class BandKnowledge:
 
     @property
     def draw_width(self) -> int:
-        return int(self.sides.draw_width)
+        return self.sides.draw_width
 
     @property
     def draw_cost(self) -> float:
-        return float(self.sides.draw_cost)
+        return self.sides.draw_cost
 
     @property
     def expected_run_time(self) -> float:
-        return float(self.sides.expected_run_time)
+        return self.sides.expected_run_time
 
     @property
     def conjugate(self) -> bool:
-        return bool(getattr(self.sides, "conjugate", True))
+        return self.sides.conjugate
 
     @property
     def effective_draws(self) -> float:
-        return float(self.sides.effective_draws)
+        return self.sides.effective_draws
 
     def update(self, trials: Trials) -> Self:
         return replace(self, sides=self.sides.update(trials))
 
     def summary(self) -> dict[str, dict[str, Any]]:
-        return dict(self.sides.summary())
+        return self.sides.summary()
 
     def predict(self, case: int, count: int, rng: np.random.Generator) -> Array:
-        return np.asarray(self.sides.predict(case, count, rng))
+        return self.sides.predict(case, count, rng)
 
-    def coefficient_draws(self, outcome: str, count: int, rng: np.random.Generator) -> Any:
+    def coefficient_draws(self, outcome: str, count: int, rng: np.random.Generator) -> Array:
         return self.sides.coefficient_draws(outcome, count, rng)
 
-    def outcome_draws(self, outcome: str, conditions: pd.DataFrame, count: int, rng: np.random.Generator) -> Any:
+    def outcome_draws(self, outcome: str, conditions: pd.DataFrame, count: int, rng: np.random.Generator) -> Array:
         return self.sides.outcome_draws(outcome, conditions, count, rng)
 
     def futures(self, count: int) -> "BandFutures":
@@ -152,7 +152,8 @@ def _band_margins(mean: Array, sd: Array, correlation: Array) -> Margins:
     lean = ((np.square(sd[0]) - np.square(sd[1])) / (4 * half_sd)).clip(-middle_sd, middle_sd)
     rest = np.sqrt(np.square(middle_sd) - np.square(lean))
 
-    halves = half * np.exp(np.minimum(half_sd / half, 1) * _WIDTHS[:, None, None])
+    wobble = np.minimum(half_sd / half, 1)
+    halves = half * np.exp(wobble * (_WIDTHS[:, None, None] - wobble / 2))
     middles = middle + lean * _WIDTHS[:, None, None] + rest * _PLACES[:, None]
     probits = _probit_between(middles + halves, middles - halves).reshape(-1, len(half))
     weights = np.outer(_WIDTH_WEIGHTS, _PLACE_WEIGHTS / _PLACE_WEIGHTS.sum()).ravel()

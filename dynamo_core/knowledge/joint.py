@@ -42,7 +42,7 @@ class JointKnowledge:
 
     @property
     def conjugate(self) -> bool:
-        return all(getattr(part, "conjugate", True) for part in self.parts)
+        return all(part.conjugate for part in self.parts)
 
     @property
     def effective_draws(self) -> float:
@@ -50,7 +50,7 @@ class JointKnowledge:
         noise = sum(1 / part.effective_draws for part in self.parts)
         return 1 / noise if noise else np.inf
 
-    def part_of(self, outcome: str) -> Any:
+    def part_of(self, outcome: str) -> Knowledge:
         return next(part for names, part in zip(parts_of(self.event), self.parts, strict=True) if outcome in names)
 
     def update(self, trials: Trials) -> Self:
@@ -65,10 +65,10 @@ class JointKnowledge:
         part, cases = next((part, cases) for part, cases in zip(self.parts, self._cases, strict=True) if case in cases)
         return part.predict(cases.index(case), count, rng)
 
-    def coefficient_draws(self, outcome: str, count: int, rng: np.random.Generator) -> Any:
+    def coefficient_draws(self, outcome: str, count: int, rng: np.random.Generator) -> Array:
         return self.part_of(outcome).coefficient_draws(outcome, count, rng)
 
-    def outcome_draws(self, outcome: str, conditions: pd.DataFrame, count: int, rng: np.random.Generator) -> Any:
+    def outcome_draws(self, outcome: str, conditions: pd.DataFrame, count: int, rng: np.random.Generator) -> Array:
         return self.part_of(outcome).outcome_draws(outcome, conditions, count, rng)
 
     def futures(self, count: int) -> "JointFutures":

@@ -15,7 +15,7 @@ from dynamo_core.service.imports import import_uploads
 from dynamo_core.service.ledger import Ledger
 from dynamo_core.service.levers import adjusted
 from dynamo_core.service.situation import Situation
-from tests.test_several_outcomes import EVENT as THREE
+from tests.features.test_several_outcomes import EVENT as THREE
 
 HITS = """
 name = "Hits"
