@@ -23,7 +23,7 @@ from .verdict import Verdict
 
 # Standard errors to reach, as shares of the stake. The promise to users is 3e-4.
 TERMINAL_ERROR = 1e-4
-PLAN_ERROR = 2.6e-4
+PLAN_ERROR = 2.9e-4
 SAMPLED_SLACK = 7.0  # times these, where the model is not conjugate and the promise is 2e-3
 # Shares of the caps on effort: precision is promised, while a close call may stay close.
 FOR_PRECISION, FOR_CLOSE_CALL = 4.0, 0.25

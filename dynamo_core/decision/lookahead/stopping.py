@@ -15,7 +15,7 @@ from dynamo_core.knowledge import Array
 
 MOST_KNOTS = 12
 FUTURES_A_KNOT = 60
-STIFFNESS = 20  # in futures' worth of evidence against a bend at a knot
+STIFFNESS = 20  # futures' worth of evidence against a bend at a knot; less where futures are few and knots far apart
 
 
 class Standing(NamedTuple):
@@ -64,7 +64,8 @@ class Gain:
         drift = drift / (np.abs(drift).mean() + 1e-300)
         basis = np.concatenate([hats, hats * _excess(variance, usual), hats * drift])
         bends = np.diff(np.eye(len(knots)), 2, axis=0)
-        penalty = np.diag(np.repeat([1e-3, 1.0, 0.1], len(knots))) + np.kron(STIFFNESS * np.eye(3), bends.T @ bends)
+        stiffness = min(STIFFNESS, len(lead) / 75) * np.kron(np.eye(3), bends.T @ bends)
+        penalty = np.diag(np.repeat([1e-3, 1.0, 0.1], len(knots))) + stiffness
         heights, tilts, hedges = np.split(np.linalg.solve(basis @ basis.T + penalty, basis @ gained), 3)
         return cls(knots, heights, tilts, usual), hedges @ hats * drift
 
