@@ -35,7 +35,8 @@ def facts(event: Event, assessment: Assessment) -> list[Fact]:
     ]
     if assessment.best_plan is None:
         extra = amount(assessment.perfect_information - assessment.decisions[now])
-        return [*found, Fact(extra, "The most that any testing is worth", "with perfect information")]
+        bound = Fact(extra, "The most that any testing is worth", "with perfect information")
+        return [*found, bound] if event.utility.construction == "intrinsic" else found
     plan = assessment.plans[assessment.best_plan]
     when = "" if assessment.recommendation == CONTINUE else ", if you went on"
     found += [

@@ -60,8 +60,9 @@ def _advice(event: Event, assessment: Assessment) -> Advice:
     if assessment.continue_priced:
         worth = "" if assessment.runner_up == CONTINUE else " More testing would not repay its cost."
         return Advice("Advice", f"Stop testing: {choice}", reason + worth, cautions)
-    extra = money(assessment.perfect_information - assessment.decisions[choice], event.currency)
-    reason += f" Perfect information would add {extra}. {_why_unpriced(event, assessment)}"
+    extra = assessment.perfect_information - assessment.decisions[choice]
+    effect = f"{'add' if extra >= 0 else 'take off'} {money(abs(extra), event.currency)}"
+    reason += f" Perfect information would {effect}. {_why_unpriced(event, assessment)}"
     return Advice("Best decision if you stop now; further testing is not priced", capitalised(choice), reason, cautions)
 
 

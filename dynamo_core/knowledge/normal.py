@@ -58,7 +58,7 @@ class NormalKnowledge:
 
     def update(self, trials: Trials) -> Self | SampledKnowledge:
         batches = (*self.batches, trials.copy(deep=False))
-        if censoring(trials, self.design.outcome).any():
+        if (censoring(trials, self.design.outcome) * weights_of(trials)).any():
             prior = SampledKnowledge.from_prior(self.design.event, self.design.outcome)
             return reduce(SampledKnowledge.update, batches, prior)
         conditions = coded(self.design.event, trials)

@@ -1,6 +1,6 @@
 """Put money on simulated futures. Everything here is quick enough to follow a slider."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -104,6 +104,9 @@ def price_plan(event: Event, terminal: Terminal, outlook: "Outlook", rule: Rule)
     )
     # Stopping after one day and never stopping are rules too, and at extreme costs they are the best.
     sequential = max(learned, one_day, whole_plan, key=lambda course: course.gain)
+    if sequential.gain - learned.gain <= 2 * learned.error():
+        # A lead within the noise is no reason to describe another rule's days and spend.
+        sequential = replace(sequential, stops=learned.stops, spends=learned.spends)
 
     option, simulator = int(paths.choices[0, 0]), outlook.simulator
     day = simulator.menu[0][option]
