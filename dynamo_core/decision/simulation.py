@@ -24,7 +24,6 @@ from .verdict import Verdict
 # Standard errors to reach, as shares of the stake. The promise to users is 3e-4.
 TERMINAL_ERROR = 1e-4
 PLAN_ERROR = 2.9e-4
-NIMBLE_ERROR = 1e-3  # for what-ifs beside an exact answer
 SAMPLED_SLACK = 7.0  # times these, where the model is not conjugate and the promise is 2e-3
 # Shares of the caps on effort: precision is promised, while a close call may stay close.
 FOR_PRECISION, FOR_CLOSE_CALL = 4.0, 0.25
@@ -101,7 +100,7 @@ class Simulation:
         if not (slow := [name for name in slow if len(position.plans[name]) <= MOST_SIMULATED]):
             return self
         outlooks = {**self.outlooks, **{name: Outlook.begun(position.simulator(position.plans[name])) for name in slow}}
-        return type(self)(position, *_sharpened(position.event, self.present, outlooks, NIMBLE_ERROR, progress))
+        return type(self)(position, *_sharpened(position.event, self.present, outlooks, PLAN_ERROR, progress))
 
     def repriced(self, event: Event) -> Assessment:
         """The assessment under another event's costs and decisions' money, on the same futures."""

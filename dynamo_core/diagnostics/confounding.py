@@ -20,9 +20,9 @@ def confounding(residuals: Residuals) -> Iterator[Conflict]:
     count, days = len(residuals.trials), len(np.unique(residuals.days))
     blocks = {name: _contrasts(residuals.columns((name,))) for name in residuals.fit.design.factors}
     varied = {name: x for name, x in blocks.items() if x.shape[1]}
-    for name, x in varied.items():
-        if count >= 2 * (days + x.shape[1]) + LEAST_SPARE and _overlap(x - residuals.within_days(x)) > ENTANGLED:
-            yield Conflict(Kind.CONFOUNDED_WITH_DAY, (name,))
+    judged = {name: x for name, x in varied.items() if count >= 2 * (days + x.shape[1]) + LEAST_SPARE}
+    if by_day := tuple(name for name, x in judged.items() if _overlap(x - residuals.within_days(x)) > ENTANGLED):
+        yield Conflict(Kind.CONFOUNDED_WITH_DAY, by_day)
     for (first, x), (second, y) in islice(combinations(varied.items(), 2), 10 * MOST_TERMS):
         if count >= 2 * (x.shape[1] + y.shape[1]) + LEAST_SPARE and _overlap(x.T @ y) > ENTANGLED:
             yield Conflict(Kind.CONFOUNDED, (first, second))

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from dynamo_core.decision import Position, Simulation, assess, exact
+from dynamo_core.decision import Position, Simulation, assess
 from dynamo_core.decision.charts import chart_for, has_chart, steps_of
 from dynamo_core.decision.charts.rule import Rule
+from dynamo_core.decision.lookahead import exact
 from dynamo_core.decision.lookahead.outlook import Outlook
 from dynamo_core.decision.planning import design
 from dynamo_core.decision.prospect import Prospect

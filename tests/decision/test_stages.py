@@ -60,7 +60,7 @@ def test_a_short_plan_is_worth_what_enumeration_says():
 
 
 def test_a_rehearsal_loses_what_enumeration_says(monkeypatch):
-    monkeypatch.setattr("dynamo_core.decision.rehearsal.MOST_BATCHES", 1)
+    monkeypatch.setattr("dynamo_core.decision.rehearsal.simulated.MOST_BATCHES", 1)
     event = staged(3, 3)
     rehearsal, value = rehearse(Position.of(event, TRIALS)), enumerated(10, 5, (1, 3, 2), (3, 3), COST)[-1]
     loss = rehearsal.rules["sequential"].loss

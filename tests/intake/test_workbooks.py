@@ -3,7 +3,7 @@ from datetime import date, datetime, timedelta
 
 import openpyxl
 
-from dynamo_core.intake import workbook
+from dynamo_core.intake.tables import workbook
 
 TOP = ["shell", "range_m", "miss_m"]
 

@@ -70,8 +70,9 @@ def caution(fit: Fit, conflict: Conflict) -> Caution:
             return Caution(finding, "Check the prior's sigma, or lower sigma_weight")
         case Kind.CONFOUNDED_WITH_DAY:
             shift = f", or try {option}" if (option := _day_shift(fit)) else ""
-            finding = f"The effect of {factors} on {name} is confounded with the day"
-            return Caution(finding, f"Vary it within a day{shift}")
+            effect, verb, them = ("effects", "are", "them") if len(conflict.about) > 1 else ("effect", "is", "it")
+            finding = f"The {effect} of {factors} on {name} {verb} confounded with the day"
+            return Caution(finding, f"Vary {them} within a day{shift}")
         case Kind.CONFOUNDED:
             return Caution(f"The effects of {factors} on {name} are confounded", "Vary one without the other")
 
