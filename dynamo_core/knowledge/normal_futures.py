@@ -22,7 +22,8 @@ from .profile import Nodes, Profile, blurred_normal
 from .protocol import Array, Information, Margins
 
 _GRID = np.linspace(-6, 6, 240)
-_FEW_NODES = 256  # past this, following each node in every future costs too much
+_FEW_NODES = 256  # past this, following each node in every future costs too much,
+_UNSURE = 1.0  # unless the variance of the free factors' effects, in σ², is still above this
 _GENTLE = 0.25  # the free factors' variance, in σ², under which OE is within 0.001 of its normal approximation
 _OPEN_DRAWS = 64
 _TINY = 1e-40  # a prior worth almost no trials has quantiles past what a float holds
@@ -120,8 +121,10 @@ class NormalFutures:
         """The OE at the posterior's centre, and its spread by the delta method."""
         rows, roots, root_of = self.profile.moments
         centre = np.vstack([np.ones(len(self)), self.mean.T]) * np.sqrt(self.dof / self.scatter)
-        if len(rows) < len((nodes := self.profile.rules[0]).rows) <= _FEW_NODES:
-            return self._margins_by_node(nodes, centre)
+        nodes, free_doubt = self.profile.rules[0], np.square(roots[:, None] @ self.root).sum(axis=(-1, -2))
+        if len(rows) < len(nodes.rows) and (len(nodes.rows) <= _FEW_NODES or free_doubt.max(initial=0) > _UNSURE):
+            pieces = np.array_split(np.arange(len(self)), min(len(self) * len(nodes.rows) // 2**20 + 1, len(self)))
+            return Margins(*np.concatenate([self.take(at)._margins_by_node(nodes, centre[:, at]) for at in pieces], -1))
         doubt = self.groups.spread(np.square(rows[:, 1:] @ self.root).sum(axis=-1).T)
         margin = rows @ centre
         if not roots.size:
@@ -129,7 +132,7 @@ class NormalFutures:
 
         # The free factors add to a trial's variance: by their slopes, and by the doubt about those slopes.
         slopes = np.square(roots @ centre[1:]).sum(axis=1)
-        slope_doubt = self.groups.spread(np.square(roots[:, None] @ self.root).sum(axis=(-1, -2)))
+        slope_doubt = self.groups.spread(free_doubt)
         variance = 1 + slopes + slope_doubt
         wobble = (0.5 / self.dof + (slopes + slope_doubt / 2) * slope_doubt / roots.shape[1]) / np.square(variance)
 

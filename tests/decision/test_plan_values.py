@@ -186,3 +186,18 @@ def test_a_case_over_levels_that_are_known_unevenly():
     today = utility.Today(scenario.tables, scenario.trials)
     value, se = nested.plan_values(today, scenario.days(), futures=8192, training=1)["one_day"]
     assert_worth(assessed(scenario).plans["baseline"].one_day, value, scenario.stake, se)
+
+
+def test_factors_with_no_effect_change_nothing_however_many_levels_they_add():
+    """They take the profile past the size at which levels are always followed one by one."""
+    plain = WEAK_LEVELS.with_prior(sd={"default": 10}).planned(1, 2)
+    idle = {name: {"levels": list("abcde")} for name in ("lot", "crew", "site")}
+    settings = dict.fromkeys(idle, "a")
+    wide = plain.but(factors=plain.tables["factors"] | idle).with_prior(sd={"default": 10} | dict.fromkeys(idle, 1e-6))
+    wide = wide.with_trials(plain.trials.assign(**settings)).with_plans(
+        baseline=plain.plans["baseline"].assign(**settings)
+    )
+    expected, found = (assessed(scenario).plans["baseline"].one_day for scenario in (plain, wide))
+    # So large a profile reaches the cap on effort before the usual standard error.
+    assert max(expected.se, found.se) <= 5e-4 * plain.stake
+    assert found.value == pytest.approx(expected.value, abs=3 * np.hypot(expected.se, found.se))
