@@ -122,7 +122,7 @@ class GammaValuation(Valuation):
         if self.construction == "compliance":
             return np.log(np.maximum(self.jumps(shape), 1e-300)), width
         if self.shape == "soft" and not self.uses:
-            width = float(np.clip(self.merit._softness.min(), 1e-6, width))
+            width = float(np.clip(self.merit.softness.min(), 1e-6, width))
         met = self._mean_at(shape + self.uses, self.merit.required[:, None])[:, 0] - np.log1p(self.uses / shape)
         return np.concatenate([foci, met]), width
 

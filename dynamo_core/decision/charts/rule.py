@@ -43,10 +43,6 @@ class Stopping:
     def mean_trials(self) -> float:
         return float(self.by_step @ self.steps.counts)
 
-    @property
-    def mean_spend(self) -> float:
-        return float(self.by_step @ self.steps.spends)
-
     def quantile(self, share: float) -> int:
         """The fewest steps within which this share of tests end: an index into `steps.counts` and `steps.spends`."""
         ended = np.cumsum(self.by_step)

@@ -95,7 +95,7 @@ class Valuation:
         """(cases, any): between these OEs a case's score is smooth enough for one panel of quadrature."""
         required = self.merit.required[:, None]
         if self.shape == "soft":
-            return np.asarray(np.clip(required + self.merit._softness[:, None] * SOFT_BENDS, 1e-300, 1 - 1e-16))
+            return np.asarray(np.clip(required + self.merit.softness[:, None] * SOFT_BENDS, 1e-300, 1 - 1e-16))
         return required if self.shape == "step" else required[:, :0]
 
     @cached_property
@@ -109,7 +109,7 @@ class Valuation:
         """A bound on |d² merit / dp²|, where all cases have the OE p. A roll-up's own derivatives are at most 1."""
         if self.shape == "step" or self.construction == "compliance":
             return np.inf
-        widths = self.merit._softness if self.shape == "soft" else np.ones(self.cases)
+        widths = self.merit.softness if self.shape == "soft" else np.ones(self.cases)
         first, second = _DERIVATIVES[self.shape]
         return float((second / widths**2).sum() + (first / widths).sum() ** 2 - ((first / widths) ** 2).sum())
 

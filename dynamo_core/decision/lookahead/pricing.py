@@ -10,8 +10,8 @@ from dynamo_core.decision.charts.valuation import TIE
 from dynamo_core.decision.sampling import REPLICATES
 from dynamo_core.decision.today.payoffs import Payoffs
 from dynamo_core.decision.today.present import Hindsight, Present
-from dynamo_core.event import Event, day_cost
-from dynamo_core.knowledge import Array
+from dynamo_core.event import Event, PlanDay, day_cost
+from dynamo_core.knowledge import Array, Knowledge
 
 from .courses import Course, PricedPlan
 from .stopping import Rule
@@ -96,6 +96,12 @@ class Terminal:
         return np.inf if self.present.draws.scoring.constructed else max(self.ceiling, 0.0)
 
 
+def expected_cost(event: Event, knowledge: Knowledge, day: PlanDay) -> float:
+    """Of running a day next, running time included."""
+    running = len(day.settings) * knowledge.expected_run_time if event.costs.per_run_time else 0
+    return day_cost(event, day, event.costs) + event.costs.per_run_time * running
+
+
 def price_plan(event: Event, terminal: Terminal, outlook: "Outlook", rule: Rule) -> PricedPlan:
     paths = outlook.valuing
     spent, last = outlook.costs(event, paths).cumsum(axis=0), outlook.last_evenings(paths)
@@ -111,8 +117,7 @@ def price_plan(event: Event, terminal: Terminal, outlook: "Outlook", rule: Rule)
     option, simulator = int(paths.choices[0, 0]), outlook.simulator
     day = simulator.menu[0][option]
     assert day
-    running = len(day.settings) * simulator.knowledge.expected_run_time if event.costs.per_run_time else 0
-    cost = day_cost(event, day, event.costs) + event.costs.per_run_time * running
+    cost = expected_cost(event, simulator.knowledge, day)
     return PricedPlan(cost, option, len(simulator.menu), one_day, whole_plan, sequential)
 
 

@@ -10,10 +10,11 @@ import pandas as pd
 from scipy.special import ndtri
 
 from dynamo_core.decision.lookahead.choosing import Stakes
+from dynamo_core.decision.lookahead.pricing import expected_cost
 from dynamo_core.decision.position import Position
 from dynamo_core.decision.sampling import generator
 from dynamo_core.decision.today.payoffs import Belief, Payoffs
-from dynamo_core.event import Event, PlanDay, day_cost
+from dynamo_core.event import Event, PlanDay
 from dynamo_core.event.terms import terms_of
 from dynamo_core.knowledge import Array, Margins
 
@@ -34,8 +35,7 @@ class Candidates:
         most = int(np.clip(2**20 / position.knowledge.draw_width**2, 3 * position.knowledge.draw_width, MOST))
         settings = _settings(event, most, generator(position.seed, 8))
         trials = [settings.iloc[[row]] for row in range(len(settings))]
-        running = event.costs.per_run_time * position.knowledge.expected_run_time if event.costs.per_run_time else 0
-        costs = np.array([day_cost(event, PlanDay(0, trial, begun=True), event.costs) + running for trial in trials])
+        costs = np.array([expected_cost(event, position.knowledge, PlanDay(0, trial, begun=True)) for trial in trials])
         return cls(settings, costs, np.array([today.information(trial).matrices[0] for trial in trials]))
 
 

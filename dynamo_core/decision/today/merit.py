@@ -86,7 +86,7 @@ class Merit:
             case "step":
                 return self.met(oe).astype(oe.dtype)
             case _:
-                return np.asarray(ndtr((oe - _along(self.required, oe)) / _along(self._softness, oe)))
+                return np.asarray(ndtr((oe - _along(self.required, oe)) / _along(self.softness, oe)))
 
     def roll_up(self, scores: Array) -> Array:
         """Merit, on a first axis that follows `repairs_of`: the system as it is, then after each repair."""
@@ -155,7 +155,7 @@ class Merit:
         return self._padded([case.mandatory or self.event.utility.roll_up == "all" for case in self.event.requirements])
 
     @cached_property
-    def _softness(self) -> Array:
+    def softness(self) -> Array:
         return np.asarray(softness_of(self.event)[self.cases])
 
     @cached_property
