@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import lru_cache
 from threading import Lock
 
 from dynamo_core.errors import DynamoError
@@ -17,6 +18,7 @@ from dynamo_core.intake.repeats.questions import count
 from dynamo_core.store import (
     Batch,
     Book,
+    Decision,
     Entry,
     File,
     History,
@@ -28,7 +30,20 @@ from dynamo_core.store import (
     decode_trials,
 )
 
-__all__ = ["Batch", "Entry", "Ledger", "Reversal", "Snapshot", "StaleError", "StoredAssessment", "UnknownEventError"]
+__all__ = [
+    "Batch",
+    "Decision",
+    "Entry",
+    "Kind",
+    "Ledger",
+    "Reversal",
+    "Snapshot",
+    "StaleError",
+    "StoredAssessment",
+    "UnknownEventError",
+]
+
+SNAPSHOTS_KEPT = 32
 
 
 class StaleError(DynamoError):
@@ -51,6 +66,15 @@ class Snapshot:
     toml: str
     build_choices: tuple[Builds, ...] = ()
     """Each `[builds]` that the event has had, oldest first."""
+    decision: Decision | None = None
+    """The one that has closed the event."""
+    past: bool = False
+    """It was asked for as `ID@REVISION`, so it shows what was shown then."""
+
+    @property
+    def address(self) -> str:
+        """What names this state in a link or a command."""
+        return f"{self.id}@{self.revision}" if self.past else self.id
 
 
 @dataclass(frozen=True)
@@ -71,7 +95,7 @@ class Ledger:
 
     def __init__(self, db: str | None = None) -> None:
         self.store = Store(db)
-        self._latest: dict[str, Snapshot] = {}
+        self._read = lru_cache(maxsize=SNAPSHOTS_KEPT)(self._read_afresh)
         self._loading: dict[str, Lock] = defaultdict(Lock)
 
     def close(self) -> None:
@@ -99,17 +123,16 @@ class Ledger:
         return self.store.revision(event_id)
 
     def snapshot(self, event_id: str, revision: int | None = None) -> Snapshot:
-        latest = self.revision(event_id)
-        if revision not in (None, latest):
-            with self.store.reading(event_id, revision) as book:
-                return read_snapshot(book)
-        with self._loading[event_id]:
-            snapshot = self._latest.get(event_id)
-            if snapshot is None or snapshot.revision != latest:
-                with self.store.reading(event_id, revision) as book:
-                    snapshot = self._latest[event_id] = read_snapshot(book)
+        with self.store.reading(event_id, revision) as book:
+            name, revision = book.event_id, book.revision
+        with self._loading[name]:
+            snapshot = self._read(name, revision)
         # pandas copies on write, so a caller's edits to this cheap copy cannot reach the cache.
-        return replace(snapshot, trials=snapshot.trials.copy(deep=False))
+        return replace(snapshot, trials=snapshot.trials.copy(deep=False), past=name != event_id)
+
+    def _read_afresh(self, event_id: str, revision: int) -> Snapshot:
+        with self.store.reading(event_id, revision) as book:
+            return read_snapshot(book)
 
     def entries(self, event_id: str) -> list[Entry]:
         with self.store.reading(event_id) as book:
@@ -218,7 +241,10 @@ def read_snapshot(book: Book) -> Snapshot:
     columns = [name for batch in book.batches() if not batch.withdrawn for name in batch.columns]
     trials, batches = _trials(event, state, columns), tuple(trial.batch for trial in state.values())
     choices = tuple(filter(None, (parse_event(text).builds for text in book.versions()))) if event.builds else ()
-    return Snapshot(book.event_id, book.revision, event, trials, history.closed, batches, tuple(state), toml, choices)
+    decision = book.decisions()[-1] if book.decided else None
+    return Snapshot(
+        book.event_id, book.revision, event, trials, history.closed, batches, tuple(state), toml, choices, decision
+    )
 
 
 def check_days(event: Event, trials: Trials, closed: Collection[Day]) -> None:

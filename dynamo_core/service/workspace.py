@@ -12,6 +12,8 @@ from .ledger import Ledger, Snapshot
 from .plans import plans_by_evening
 from .situation import Situation
 
+TODAY, EVENINGS = "today", "evenings"
+
 
 @dataclass(frozen=True, eq=False)
 class Briefing:
@@ -52,9 +54,9 @@ class Workspace:
 
     def situation(self, snapshot: Snapshot) -> Situation:
         """The same one each time, so that a slider does not wait for its fingerprint."""
-        known = self._situations.get(snapshot.id)
+        known = self._situations.get(snapshot.address)
         if known is None or known[0] != snapshot.revision:
-            known = self._situations[snapshot.id] = snapshot.revision, Situation.of(snapshot)
+            known = self._situations[snapshot.address] = snapshot.revision, Situation.of(snapshot)
         return known[1]
 
     def simulation(self, situation: Situation) -> Job[Simulation]:
@@ -67,12 +69,16 @@ class Workspace:
 
     def assessment(self, snapshot: Snapshot) -> Job[Assessment]:
         def run(job: Job[Assessment]) -> Assessment:
+            if (shown := self._shown(snapshot, TODAY)) and shown[0].trials == len(snapshot.trials):
+                return shown[0]
             situation = self.situation(snapshot)
-            return self._stored(snapshot, situation) or self._store(
+            known = self._stored(snapshot, situation.fingerprint) or self._store(
                 snapshot, situation, self.simulation(situation).wait(job).assessment
             )
+            self.ledger.store.save_briefing(snapshot.id, snapshot.revision, TODAY, [situation.fingerprint])
+            return known
 
-        return self._briefings.ensure(("assessment", snapshot.id, snapshot.revision), run)
+        return self._briefings.ensure((TODAY, snapshot.address, snapshot.revision), run)
 
     def briefing(self, event_id: str, patience: float = 0.0) -> Briefing:
         """Starts whatever is missing, and waits for it no longer than `patience` seconds."""
@@ -81,7 +87,7 @@ class Workspace:
         if (assessment := today.result) is None:
             return Briefing(snapshot, today.partial, None, (), today.step if today.running else None, today.error)
         past = self._briefings.ensure(
-            ("history", event_id, snapshot.revision), lambda job: self._history(snapshot, assessment, job)
+            (EVENINGS, event_id, snapshot.revision), lambda job: self._history(snapshot, assessment, job)
         ).glance(patience / 2)
         step = past.step if past.running else None
         return Briefing(snapshot, assessment, assessment, past.result or past.partial or (), step, past.error)
@@ -89,19 +95,29 @@ class Workspace:
     def _history(self, snapshot: Snapshot, today: Assessment, job: Job[tuple[Evening, ...]]) -> tuple[Evening, ...]:
         days = days_of(snapshot.trials)
         evenings = [Evening(days[-1] if days else None, today)]
+        earlier, fingerprints = [None, *days][:-1], list[str]()
+        if shown := self._shown(snapshot, EVENINGS):
+            return (*map(Evening, earlier, shown), *evenings)
         planned_on = plans_by_evening(self.ledger, snapshot)
-        for day in reversed([None, *days][:-1]):
+        for day in reversed(earlier):
             job.report("Assessing earlier days", tuple(evenings))
             then = Situation.of(snapshot).on_evening(day, snapshot.build_choices)
             then = replace(then, event=planned_on(then.event, day))
-            known = self._stored(snapshot, then) or self._store(
+            known = self._stored(snapshot, then.fingerprint) or self._store(
                 snapshot, then, assess(then.event, then.trials, closed=then.closed)
             )
             evenings.insert(0, Evening(day, known))
+            fingerprints.insert(0, then.fingerprint)
+        self.ledger.store.save_briefing(snapshot.id, snapshot.revision, EVENINGS, fingerprints)
         return tuple(evenings)
 
-    def _stored(self, snapshot: Snapshot, situation: Situation) -> Assessment | None:
-        stored = self.ledger.find_assessment(snapshot.id, situation.fingerprint)
+    def _shown(self, snapshot: Snapshot, part: str) -> list[Assessment]:
+        """A past state gives the numbers that it gave then, even if the mathematics has since been upgraded."""
+        fingerprints = self.ledger.store.find_briefing(snapshot.id, snapshot.revision, part) if snapshot.past else []
+        return [known for fingerprint in fingerprints if (known := self._stored(snapshot, fingerprint))]
+
+    def _stored(self, snapshot: Snapshot, fingerprint: str) -> Assessment | None:
+        stored = self.ledger.find_assessment(snapshot.id, fingerprint)
         return Assessment.model_validate_json(stored.text) if stored else None
 
     def _store(self, snapshot: Snapshot, situation: Situation, assessment: Assessment) -> Assessment:

@@ -4,7 +4,7 @@ from .book import Book, BookWriter, digest_of
 from .cells import decode_trials, encode_trials
 from .database import StoreError
 from .history import History, State
-from .records import Assertion, Batch, Entry, File, Kind, StoredAssessment, Tally
+from .records import Assertion, Batch, Decision, Entry, File, Kind, StoredAssessment, Tally
 from .store import Store, UnknownEventError
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "Batch",
     "Book",
     "BookWriter",
+    "Decision",
     "Entry",
     "File",
     "History",

@@ -9,13 +9,14 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Table, func, insert, select, update
 
+from dynamo_core.errors import DynamoError
 from dynamo_core.event import Day, Event, Plan, Trials, parse_event
 
 from . import tables
 from .cells import day_from_json, day_to_json, decode_plan, encode_plan
 from .database import insert_if_absent
 from .history import History, withdrawn_batches
-from .records import VALID, Assertion, Batch, Entry, File, Kind, Tally
+from .records import VALID, Assertion, Batch, Decision, Entry, File, Kind, Tally
 
 
 def digest_of(content: bytes) -> str:
@@ -76,6 +77,18 @@ class Book:
             .order_by(batches.c.number)
         )
         return [_batch(row, made[row.revision], row.number in withdrawn) for row in self.connection.execute(query)]
+
+    def decisions(self) -> list[Decision]:
+        """Oldest first. The last one stands, and closes the event, if nothing has come after it."""
+        query = select(tables.decisions).where(self._so_far(tables.decisions)).order_by(tables.decisions.c.revision)
+        rows = self.connection.execute(query).all()
+        entries = self.entries() if rows else []
+        return [Decision(entries[row.revision - 1], row.choice, row.assessment) for row in rows]
+
+    @property
+    def decided(self) -> bool:
+        latest = select(tables.entries.c.kind).where(self._at(tables.entries, self.revision))
+        return bool(self.connection.scalar(latest) == Kind.DECISION)
 
     def files(self, revision: int) -> list[File]:
         """The files that came with an entry."""
@@ -145,7 +158,19 @@ class BookWriter(Book):
     def set_closed(self, day: Day, closed: bool) -> None:
         self._enter(Kind.DAY_CLOSED if closed else Kind.DAY_REOPENED, day=json.dumps(day_to_json(day)))
 
+    def decide(self, choice: str, assessment: str) -> None:
+        self._enter(Kind.DECISION)
+        self._insert(tables.decisions, [{"choice": choice, "assessment": assessment}])
+
+    def reopen(self) -> None:
+        self._enter(Kind.REOPENING)
+
     def _enter(self, kind: Kind, files: Sequence[File] = (), **subject: object) -> None:
+        if self.decided and kind is not Kind.REOPENING:
+            raise DynamoError(
+                f"The event '{self.event_id}' is closed, because its decision is recorded. Nothing was changed. "
+                "A director can reopen it, under Record."
+            )
         self.revision += 1
         events = tables.events
         self.connection.execute(update(events).where(events.c.id == self.event_id).values(revision=self.revision))

@@ -19,6 +19,8 @@ class Kind(StrEnum):
     RESTORATION = "restoration"
     DAY_CLOSED = "day closed"
     DAY_REOPENED = "day reopened"
+    DECISION = "decision"
+    REOPENING = "reopening"
 
 
 class File(NamedTuple):
@@ -46,6 +48,15 @@ class Entry:
     reason: str
     batch: int | None
     day: Day | None
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What the director chose, and the assessment, as JSON, that was in front of them."""
+
+    entry: Entry
+    choice: str
+    assessment: str
 
 
 @dataclass(frozen=True)

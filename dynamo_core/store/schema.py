@@ -12,7 +12,7 @@ from .database import Database, StoreError
 if TYPE_CHECKING:
     from alembic.config import Config
 
-CURRENT = "0001"
+CURRENT = "0002"
 """The newest migration. Naming it here saves importing Alembic at every start."""
 VERSION_TABLE = "dynamo_schema"
 """Not Alembic's usual name, so that another program's database is not taken for a newer Dynamo's."""

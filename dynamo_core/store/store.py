@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
@@ -14,10 +14,11 @@ from .book import Book, BookWriter
 from .database import Database, insert_if_absent
 from .records import File, StoredAssessment
 from .schema import make_current
-from .tables import assessments, events, staged_files
+from .tables import assessments, briefings, events, staged_files
 
 STAGED_FOR = timedelta(days=1)
 MOST_LISTED = 20
+_PAST = re.compile(r"(.*)@([0-9]{1,9})")
 _EVENT_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
 
@@ -36,6 +37,7 @@ class Store:
 
     - Append-only. Each change to an event is an entry with an author and a UTC time, and raises the event's
       revision by one. What was read at a revision reads the same for ever.
+      Wherever an id is read, `ID@REVISION` names that past state.
     - Atomic. All that is written in one `writing` or `creating` block lands, or none of it.
     - Durable. Once the block has ended, the change is on disk.
     - Serial. `writing` holds the event's lock and starts from its latest revision, so no write rests on a stale read.
@@ -63,11 +65,13 @@ class Store:
             return sorted((row.id, row.revision) for row in connection.execute(select(events)))
 
     def revision(self, event_id: str) -> int:
-        with self.database.reading() as connection:
-            return _revision(connection, event_id)
+        with self.reading(event_id) as book:
+            return book.revision
 
     @contextmanager
     def reading(self, event_id: str, revision: int | None = None) -> Iterator[Book]:
+        if past := _PAST.fullmatch(event_id):
+            event_id, revision = past[1], int(past[2]) if revision is None else revision
         with self.database.reading() as connection:
             latest = _revision(connection, event_id)
             if revision is not None and not 1 <= revision <= latest:
@@ -76,6 +80,8 @@ class Store:
 
     @contextmanager
     def writing(self, event_id: str, author: str, reason: str = "") -> Iterator[BookWriter]:
+        if _PAST.fullmatch(event_id):
+            raise DynamoError(f"'{event_id}' is a past state, which cannot be changed. Go back to the present.")
         with self.database.writing() as connection:
             yield BookWriter(connection, event_id, _revision(connection, event_id, lock=True), author, reason)
 
@@ -103,6 +109,18 @@ class Store:
         with self.reading(event_id) as book:
             row = book.connection.execute(query).first()
         return StoredAssessment(row.result, row.revision, int(row.seed), row.program_version, row.time) if row else None
+
+    def save_briefing(self, event_id: str, revision: int, part: str, fingerprints: Sequence[str]) -> None:
+        """Note which assessments a revision showed. The first note stays."""
+        if not self.find_briefing(event_id, revision, part):
+            with self.database.writing() as connection:
+                place = {"event_id": event_id, "revision": revision, "part": part}
+                insert_if_absent(connection, briefings, **place, fingerprints=" ".join(fingerprints))
+
+    def find_briefing(self, event_id: str, revision: int, part: str) -> list[str]:
+        query = select(briefings.c.fingerprints).filter_by(event_id=event_id, revision=revision, part=part)
+        with self.database.reading() as connection:
+            return str(connection.scalar(query) or "").split()
 
     def stage(self, file: File) -> str:
         """Hold a file for a day, under a token that cannot be guessed."""

@@ -177,6 +177,26 @@ assessments = Table(
     _part_of("entries"),
 )
 
+briefings = Table(
+    "briefings",
+    metadata,
+    _event_id(),
+    Column("revision", Integer, primary_key=True),
+    Column("part", String(16), primary_key=True),
+    Column("fingerprints", Text, nullable=False),
+    _part_of("entries"),
+)
+
+decisions = Table(
+    "decisions",
+    metadata,
+    _event_id(),
+    Column("revision", Integer, primary_key=True),
+    Column("choice", AnyText, nullable=False),
+    Column("assessment", AnyText, nullable=False),
+    _part_of("entries"),
+)
+
 staged_files = Table(
     "staged_files",
     metadata,
