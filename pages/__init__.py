@@ -5,11 +5,42 @@ from dash import Dash
 from dynamo_core.service.demo import Demo
 from dynamo_core.service.workspace import Workspace
 
-from . import chart, design, events, explorer, live, model, plan, rehearse, trials, upload, what_if, why
-from .widgets.shell import Page, install_shell
+from . import (
+    accounts,
+    chart,
+    decision,
+    definition,
+    design,
+    events,
+    explorer,
+    history,
+    live,
+    model,
+    new_event,
+    plan,
+    rehearse,
+    report,
+    trials,
+    upload,
+    what_if,
+    why,
+)
+from .widgets.shell import General, Sections, install_shell
 
-EVENT_PAGES: tuple[Page, ...] = (live, chart, why, what_if, model, upload, trials, plan, design, rehearse)
+GENERAL: tuple[General, ...] = (events, new_event, explorer, accounts)
+SECTIONS: Sections = {
+    "Live": (live,),
+    "Chart": (chart,),
+    "Why": (why,),
+    "What if": (what_if,),
+    "Model": (model,),
+    "Upload": (upload,),
+    "Trials": (trials,),
+    "Plans": (plan, design, rehearse),
+    "Report": (report,),
+    "Record": (decision, history, definition),
+}
 
 
 def install(app: Dash, workspace: Workspace, demo: Demo | None) -> None:
-    install_shell(app, workspace, demo, events, explorer, EVENT_PAGES)
+    install_shell(app, workspace, demo, GENERAL, SECTIONS)

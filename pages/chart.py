@@ -14,6 +14,7 @@ from dynamo_core.figures.intervals import intervals
 from dynamo_core.figures.lattice import lattice_view, view_names
 from dynamo_core.figures.regions import Paper
 from dynamo_core.figures.standing import Lattice, Standing
+from dynamo_core.roles import Role, needs
 from dynamo_core.service.charts import charted, costed, scored
 from dynamo_core.service.workspace import Workspace
 
@@ -39,7 +40,7 @@ from .widgets.panels import sheet
 from .widgets.shell import EVENT_ID, REVISION, THEME, Visit, event_link, theme_of
 from .widgets.verdict import banner
 
-PATH, TITLE = "chart", "Chart"
+PATH, TITLE, ROLE = "chart", "Chart", Role.VIEWER
 TIMES = (0, 0.01, 0.03, 0.1, 0.25, 0.5, 1, 2, 4, 10, 30, 100)
 AHEAD = (25, 50, 100, 200)
 
@@ -86,6 +87,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         REVISION,
         EVENT_ID,
     )
+    @needs(Role.VIEWER)
     def show(view: str, stop: int, ahead: int, plan: str, switch: list[str], look: Any, *rest: Any) -> list[Any]:
         now, theme = workspace.ledger.snapshot(rest[-1]), theme_of(look)
         job = charted(workspace, workspace.situation(now), plan or None, ahead, TIMES[stop], intrinsic=bool(switch))
@@ -111,11 +113,13 @@ def register(app: Dash, workspace: Workspace) -> None:
         ]
 
     @app.callback(*chart_outputs("intervals"), REVISION, THEME, Input("intervals", "id"), EVENT_ID)
+    @needs(Role.VIEWER)
     def compare(_revision: object, look: dict[str, Any] | None, _id: str, event_id: str) -> list[Any]:
         now = workspace.ledger.snapshot(event_id)
         return drawn(intervals(now.event, now.trials, theme_of(look)))
 
     @app.callback(Output("chart-scoring", "children"), resting("scoring"), ticks("scoring"), REVISION, EVENT_ID)
+    @needs(Role.VIEWER)
     def price_scoring(_ticks: int, _revision: object, event_id: str) -> tuple[Children, bool]:
         now = workspace.ledger.snapshot(event_id)
         job = scored(workspace, workspace.situation(now)).glance(1)

@@ -11,6 +11,7 @@ from dynamo_core.figures.chart import Table, Theme
 from dynamo_core.figures.formats import cell
 from dynamo_core.figures.plans import design_chart, design_summary, plans_table
 from dynamo_core.intake import trials_csv
+from dynamo_core.roles import Role, needs, visitor
 from dynamo_core.service.jobs import Job
 from dynamo_core.service.ledger import Snapshot
 from dynamo_core.service.plans import adopt, run_list
@@ -38,7 +39,7 @@ from .widgets.basics import (
 from .widgets.shell import EVENT_ID, REVISION, THEME, Visit, event_link, theme_of
 from .widgets.verdict import banner
 
-PATH, TITLE = "design", "Design"
+PATH, TITLE, ROLE = "design", "Design", Role.VIEWER
 Request = dict[str, int]
 
 
@@ -106,6 +107,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         EVENT_ID,
         prevent_initial_call=True,
     )
+    @needs(Role.VIEWER)
     def act(
         _go: int,
         _adopt: int,
@@ -122,9 +124,10 @@ def register(app: Dash, workspace: Workspace) -> None:
         beside = bool(clicked("design-beside"))
         if not (request and (beside or clicked("design-adopt"))):
             return no_update, no_update
+        visitor().require(Role.DIRECTOR)
         then, job = job_of(event_id, request)
         try:
-            adopt(ledger, then, design := job.wait(), workspace.author, beside=beside)
+            adopt(ledger, then, design := job.wait(), visitor().name, beside=beside)
         except DynamoError as error:
             return no_update, notice(str(error), "error")
         link = dcc.Link("See the plans", href=event_link(event_id, "plan"))
@@ -144,6 +147,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         THEME,
         EVENT_ID,
     )
+    @needs(Role.VIEWER)
     def show(
         request: Request | None, _ticks: int, _revision: object, look: dict[str, Any] | None, event_id: str
     ) -> list[Any]:
@@ -177,6 +181,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         EVENT_ID,
         prevent_initial_call=True,
     )
+    @needs(Role.VIEWER)
     def download(_next: int, _whole: int, request: Request | None, event_id: str) -> Any:
         if not request or not (source := clicked("design-next") or clicked("design-whole")):
             return no_update

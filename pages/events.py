@@ -11,16 +11,18 @@ from dynamo_core.figures import words
 from dynamo_core.figures.chart import Theme
 from dynamo_core.figures.formats import counted, percent
 from dynamo_core.intake import Answers, IntakeError, Upload, read_definition
+from dynamo_core.roles import Role, needs, visitor
 from dynamo_core.service.workspace import Workspace
 
 from .widgets.basics import Children, button, card, clicked, download_link, empty_state, field, notice, progress
 from .widgets.files import ask, drop_zone, gather_answers, problems_table
 from .widgets.shell import PULSE, THEME, event_link, theme_of
 
+PATH, TITLE, ROLE = "", "Events", Role.VIEWER
 Staged = list[dict[str, str]]
 
 
-def layout() -> Children:
+def layout(_subject: str) -> Children:
     examples = [
         part
         for name in ("event.toml", "plan.csv", "trials.csv")
@@ -55,11 +57,13 @@ def register(app: Dash, workspace: Workspace) -> None:
     gather_answers(app, "event")
 
     @app.callback(Output("events", "children"), PULSE, THEME, Input("events", "id"))
+    @needs(Role.VIEWER)
     def show_events(_pulse: object, theme: dict[str, Any] | None, _id: str) -> Children:
         cards = [_event_card(workspace, event_id, theme_of(theme)) for event_id, _ in workspace.ledger.events()]
         return cards or empty_state("No events yet", "Create one from an event file and its plan.")
 
     @app.callback(Output("event-held", "data"), Input("event-files", "data"), State("event-held", "data"))
+    @needs(Role.DIRECTOR)
     def hold(added: Staged | None, held: Staged) -> Staged:
         """A mended file replaces its namesake, and a new event file the old one."""
         latest = {".toml" if _is_event_file(file["name"]) else file["name"]: file for file in [*held, *(added or [])]}
@@ -72,6 +76,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         Input("event-held", "data"),
         Input("event-answers", "data"),
     )
+    @needs(Role.DIRECTOR)
     def check(held: Staged, answers: Answers) -> tuple[Children, bool, Any]:
         if not held:
             return None, True, no_update
@@ -99,11 +104,12 @@ def register(app: Dash, workspace: Workspace) -> None:
         State("event-answers", "data"),
         prevent_initial_call=True,
     )
+    @needs(Role.DIRECTOR)
     def create(_clicks: int, _submits: int, event_id: str, held: Staged, answers: Answers) -> tuple[Any, Children]:
         if not clicked(ctx.triggered_id or ""):
             return no_update, no_update
         try:
-            created = workspace.ledger.create(event_id.strip(), *_files(workspace, held), workspace.author, answers)
+            created = workspace.ledger.create(event_id.strip(), *_files(workspace, held), visitor().name, answers)
         except DynamoError as error:
             return no_update, notice(str(error), "error")
         return event_link(created.id), None

@@ -12,6 +12,7 @@ from dynamo_core.figures.formats import number
 from dynamo_core.figures.known_utility import known_utility
 from dynamo_core.figures.lattice import lattice_view, view_names
 from dynamo_core.figures.standing import Lattice
+from dynamo_core.roles import Role, needs
 from dynamo_core.service.explorer import EXHIBITS, explored
 from dynamo_core.service.workspace import Workspace
 
@@ -38,8 +39,10 @@ LABELS = {
     "uses": "Uses",
 }
 
+PATH, TITLE, ROLE = "explorer", "Chart explorer", Role.VIEWER
 
-def layout() -> Children:
+
+def layout(_subject: str) -> Children:
     exhibits = [{"value": name, "label": exhibit.title} for name, exhibit in EXHIBITS.items()]
     marks: Any = {at: f"{cost:g}" for at, cost in enumerate(COSTS) if at % 2 == 0}
     slider = dcc.Slider(0, len(COSTS) - 1, 1, marks=marks, id="explore-costs", allow_direct_input=False)
@@ -72,6 +75,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         Input("explore-costs", "value"),
         Input("explore-cost", "value"),
     )
+    @needs(Role.VIEWER)
     def fill(name: str, stop: int | None, cost: float | None) -> list[Any]:
         source, rest = ctx.triggered_id, [no_update] * (2 * len(LABELS) - 1)
         if source == "explore-costs" and stop is not None:
@@ -91,6 +95,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         THEME,
         *(Input(f"explore-{name}", "value") for name in LABELS),
     )
+    @needs(Role.VIEWER)
     def show(name: str, views: list[str], _ticks: int, look: dict[str, Any] | None, *values: Any) -> list[Any]:
         exhibit, settings = EXHIBITS[name], dict(zip(LABELS, values, strict=True))
         if fault := _fault({key: value for key, value in settings.items() if key in exhibit.shared}):

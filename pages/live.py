@@ -15,6 +15,7 @@ from dynamo_core.figures.hinton import case_at, hinton
 from dynamo_core.figures.history import oe_history, utility_history
 from dynamo_core.figures.utilities import utilities
 from dynamo_core.knowledge import prior_knowledge
+from dynamo_core.roles import Role, needs
 from dynamo_core.service.plans import missed_trials
 from dynamo_core.service.workspace import Briefing, Workspace
 
@@ -23,7 +24,7 @@ from .widgets.cautions import cautions_strip, register_cautions
 from .widgets.shell import EVENT_ID, PULSE, THEME, Visit, event_link, theme_of
 from .widgets.verdict import verdict, waiting
 
-PATH, TITLE = "", "Live"
+PATH, TITLE, ROLE = "", "Live", Role.VIEWER
 CHARTS = ("gauge", "hinton", "utilities", "oe-history", "utility-history")
 PREDICTIONS = 8192
 GAUGE_TITLES = {
@@ -67,6 +68,7 @@ def register(app: Dash, workspace: Workspace) -> None:
     @app.callback(
         Output("verdict", "children"), *chart_outputs(*CHARTS), PULSE, THEME, Input("verdict", "id"), EVENT_ID
     )
+    @needs(Role.VIEWER)
     def paint(_pulse: object, look: dict[str, Any] | None, _id: str, event_id: str) -> list[Any]:
         briefing, theme = workspace.briefing(event_id, patience=0.15), theme_of(look)
         event, status, assessment = briefing.snapshot.event, briefing.status, briefing.assessment
@@ -93,6 +95,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         EVENT_ID,
         prevent_initial_call=True,
     )
+    @needs(Role.VIEWER)
     def show_case(click: dict[str, Any] | None, _pulse: object, look: dict[str, Any], event_id: str) -> list[Any]:
         if not click:
             return [True, *[no_update] * 4]

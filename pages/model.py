@@ -13,6 +13,7 @@ from dynamo_core.figures.formats import number
 from dynamo_core.figures.model import record, residuals
 from dynamo_core.figures.model.conflicts import cautions, headline
 from dynamo_core.figures.model.effects import MOST_ROWS, effects_chart, learned_chart, prediction_sentences
+from dynamo_core.roles import Role, needs
 from dynamo_core.service.studies import diagnosed
 from dynamo_core.service.workspace import Workspace
 
@@ -35,7 +36,7 @@ from .widgets.cautions import caution_line
 from .widgets.shell import EVENT_ID, REVISION, THEME, Visit, theme_of
 from .widgets.verdict import banner
 
-PATH, TITLE = "model", "Model"
+PATH, TITLE, ROLE = "model", "Model", Role.VIEWER
 CHARTS = ("effects", "learned", "observed", "foresight", "by-day")
 OUTCOME, READY = Input("model-outcome", "value"), Input("model-ready", "data")
 UNSET = "Any"
@@ -95,6 +96,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         THEME,
         EVENT_ID,
     )
+    @needs(Role.VIEWER)
     def judge(_ticks: int, _revision: object, look: dict[str, Any] | None, event_id: str) -> list[Any]:
         now, theme = workspace.ledger.snapshot(event_id), theme_of(look)
         job = diagnosed(workspace, now).glance(0.3)
@@ -115,6 +117,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         EVENT_ID,
         prevent_initial_call=True,
     )
+    @needs(Role.VIEWER)
     def show(ready: list[Any] | None, outcome: str, event_id: str) -> Any:
         if not ready or not (found := diagnosis(event_id, outcome)):
             return no_update
@@ -124,6 +127,7 @@ def register(app: Dash, workspace: Workspace) -> None:
     @app.callback(
         *chart_outputs("by-factor"), READY, OUTCOME, Input("model-factor", "value"), EVENT_ID, prevent_initial_call=True
     )
+    @needs(Role.VIEWER)
     def show_factor(ready: list[Any] | None, outcome: str, factor: str | None, event_id: str) -> Any:
         if not ready or not (found := diagnosis(event_id, outcome)):
             return no_update
@@ -140,6 +144,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         EVENT_ID,
         prevent_initial_call=True,
     )
+    @needs(Role.VIEWER)
     def show_prediction(_values: list[Any], ready: list[Any] | None, outcome: str, event_id: str) -> Children:
         if not ready or not (found := diagnosis(event_id, outcome)):
             return no_update

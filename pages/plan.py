@@ -12,6 +12,7 @@ from dynamo_core.event.progress import DayProgress, plan_progress
 from dynamo_core.figures.formats import counted, listed
 from dynamo_core.figures.plans import plans_table, progress_chart
 from dynamo_core.intake import Answers, IntakeError
+from dynamo_core.roles import Role, needs, visitor
 from dynamo_core.service import plans
 from dynamo_core.service.ledger import Snapshot
 from dynamo_core.service.workspace import Workspace
@@ -34,7 +35,7 @@ from .widgets.basics import (
 from .widgets.files import ask, drop_zone, gather_answers, problems_table
 from .widgets.shell import EVENT_ID, PULSE, THEME, Visit, theme_of
 
-PATH, TITLE = "plan", "Plans"
+PATH, TITLE, ROLE = "plan", "Plans", Role.VIEWER
 
 
 def layout(visit: Visit) -> Children:
@@ -88,6 +89,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         THEME,
         EVENT_ID,
     )
+    @needs(Role.VIEWER)
     def show(
         name: str | None, _changed: object, _pulse: object, look: dict[str, Any] | None, event_id: str
     ) -> list[Any]:
@@ -121,10 +123,13 @@ def register(app: Dash, workspace: Workspace) -> None:
         EVENT_ID,
         prevent_initial_call=True,
     )
+    @needs(Role.ANALYST)
     def act(_clicks: object, name: str, revision: int, event_id: str) -> Any:
         if not (source := clicked("plan-act")):
             return no_update
-        seen, author = ledger.snapshot(event_id, revision), workspace.author
+        seen, author = ledger.snapshot(event_id, revision), visitor().name
+        if source["act"] in ("remove", "carry-next", "carry-extra"):
+            visitor().require(Role.DIRECTOR)
         match source["act"]:
             case "remove":
                 plans.remove_plan(ledger, seen, name, author)
@@ -147,6 +152,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         EVENT_ID,
         prevent_initial_call=True,
     )
+    @needs(Role.DIRECTOR)
     def save(files: list[dict[str, str]] | None, _clicks: int, answers: Answers, name: str, event_id: str) -> list[Any]:
         if not files:
             return [None, True, no_update]
@@ -154,7 +160,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         if not clicked("plan-save"):
             return [html.P(f"File: {file_name}", className="muted"), False, plans.name_for(now, file_name)]
         try:
-            plans.upload_plan(ledger, now, name or "", ledger.staged(files[0]["token"]), answers, workspace.author)
+            plans.upload_plan(ledger, now, name or "", ledger.staged(files[0]["token"]), answers, visitor().name)
         except IntakeError as error:
             problems = [notice("Nothing was saved.", "error"), problems_table(error.problems)] if error.problems else []
             return [[*ask("plan", error.questions, answers), *problems], False, no_update]

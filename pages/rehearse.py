@@ -6,6 +6,7 @@ from dash import Dash, Input, Output, dcc, html
 
 from dynamo_core.figures.formats import counted
 from dynamo_core.figures.rehearsal import OWN, accept_curve, lengths, losses, rehearsal_facts, rules_table, summary
+from dynamo_core.roles import Role, needs
 from dynamo_core.service.studies import rehearsed
 from dynamo_core.service.workspace import Workspace
 
@@ -28,7 +29,7 @@ from .widgets.basics import (
 from .widgets.shell import EVENT_ID, REVISION, THEME, Visit, theme_of
 from .widgets.verdict import banner
 
-PATH, TITLE = "rehearse", "Rehearse"
+PATH, TITLE, ROLE = "rehearse", "Rehearse", Role.VIEWER
 CHARTS = ("losses", "accept-curve", "lengths")
 
 
@@ -78,6 +79,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         THEME,
         EVENT_ID,
     )
+    @needs(Role.VIEWER)
     def show(
         start: str, plan: str | None, _ticks: int, _revision: object, look: dict[str, Any] | None, event_id: str
     ) -> list[Any]:

@@ -9,13 +9,14 @@ from dash import ClientsideFunction, Dash, Input, Output, dcc, html, no_update
 from dynamo_core.event import DAY, days_of
 from dynamo_core.figures.words import as_of
 from dynamo_core.intake import as_written, trials_csv
+from dynamo_core.roles import Role, needs
 from dynamo_core.service.ledger import Snapshot, StaleError
 from dynamo_core.service.workspace import Workspace
 
 from .widgets.basics import Children, button, csv_download, download_link
 from .widgets.shell import EVENT_ID, REVISION, Visit, event_link
 
-PATH, TITLE = "trials", "Trials"
+PATH, TITLE, ROLE = "trials", "Trials", Role.VIEWER
 MOST_SHOWN = 100_000
 GRID = {"enableCellTextSelection": True, "animateRows": False, "localeText": {"noRowsToShow": "No trials to show"}}
 
@@ -51,6 +52,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         Input("trials-grid", "id"),
         EVENT_ID,
     )
+    @needs(Role.VIEWER)
     def show(_revision: object, _id: str, event_id: str) -> tuple[Any, Any, Children]:
         now = workspace.ledger.snapshot(event_id)
         if now.trials.empty:
@@ -69,6 +71,7 @@ def register(app: Dash, workspace: Workspace) -> None:
     )
 
     @app.callback(Output("trials-export", "data"), Input("trials-shown", "data"), EVENT_ID, prevent_initial_call=True)
+    @needs(Role.VIEWER)
     def export(keys: list[int] | None, event_id: str) -> Any:
         if keys is None:
             return no_update

@@ -12,6 +12,7 @@ from dynamo_core.figures import words
 from dynamo_core.figures.chart import Table
 from dynamo_core.figures.formats import cell, counted, number, percent
 from dynamo_core.intake import Answers, Reconciliation, as_written
+from dynamo_core.roles import Role, needs, visitor
 from dynamo_core.service.imports import Preview, import_uploads, preview
 from dynamo_core.service.jobs import Job
 from dynamo_core.service.ledger import Batch
@@ -37,7 +38,7 @@ from .widgets.builds import builds_card, register_builds
 from .widgets.files import ask, drop_zone, gather_answers, problems_table
 from .widgets.shell import EVENT_ID, REVISION, Visit, event_link
 
-PATH, TITLE = "upload", "Upload"
+PATH, TITLE, ROLE = "upload", "Upload", Role.ANALYST
 Staged = list[dict[str, str]] | None
 
 
@@ -89,6 +90,7 @@ def register(app: Dash, workspace: Workspace) -> None:
     @app.callback(
         Output("upload-build-field", "hidden"), Output("upload-build", "value"), Input("upload-files", "data")
     )
+    @needs(Role.ANALYST)
     def offer_build(files: Staged) -> tuple[bool, str]:
         return not files, ""
 
@@ -112,6 +114,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         REVISION,
         EVENT_ID,
     )
+    @needs(Role.ANALYST)
     def show_preview(
         files: Staged, answers: Answers, day: str | None, build: str | None, _revision: object, event_id: str
     ) -> list[Any]:
@@ -131,6 +134,7 @@ def register(app: Dash, workspace: Workspace) -> None:
     @app.callback(
         Output("upload-effect", "children"), resting("upload"), Input("upload-seen", "data"), ticks("upload"), EVENT_ID
     )
+    @needs(Role.ANALYST)
     def show_effect(seen: dict[str, Any] | None, _ticks: int, event_id: str) -> tuple[Children, bool]:
         if not seen or not (outcome := (found := previewed(event_id, seen)).reconciliation):
             return None, True
@@ -158,6 +162,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         EVENT_ID,
         prevent_initial_call=True,
     )
+    @needs(Role.ANALYST)
     def save(
         _saves: int,
         _discards: int,
@@ -177,7 +182,7 @@ def register(app: Dash, workspace: Workspace) -> None:
             return [notice("The preview has just changed. Check it, then save.", "warning"), no_update, no_update]
         try:
             uploads = [ledger.staged(seen["token"])]
-            (receipt,) = import_uploads(ledger, event_id, uploads, seen["answers"], workspace.author, seen["revision"])
+            (receipt,) = import_uploads(ledger, event_id, uploads, seen["answers"], visitor().name, seen["revision"])
         except DynamoError as error:
             return [notice(str(error), "error"), no_update, no_update]
         workspace.briefing(event_id)
@@ -198,10 +203,11 @@ def register(app: Dash, workspace: Workspace) -> None:
     @app.callback(
         Output("uploads-receipt", "children"), Input("uploads-pressed", "data"), EVENT_ID, prevent_initial_call=True
     )
+    @needs(Role.ANALYST)
     def reverse(pressed: dict[str, Any], event_id: str) -> Children:
         act = ledger.withdraw if pressed["type"] == "withdraw" else ledger.restore
         try:
-            return notice(act(event_id, pressed["number"], workspace.author).summary, "success")
+            return notice(act(event_id, pressed["number"], visitor().name).summary, "success")
         except DynamoError as error:
             return notice(str(error), "error")
 
@@ -212,6 +218,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         REVISION,
         EVENT_ID,
     )
+    @needs(Role.ANALYST)
     def show_uploads(_saved: object, _reversed: object, _revision: object, event_id: str) -> Children:
         rows = [_batch(event_id, batch) for batch in reversed(ledger.batches(event_id))]
         return rows or html.P("None yet. Each upload is kept, and can be withdrawn.", className="muted")

@@ -12,6 +12,7 @@ from dynamo_core.figures.chart import Theme
 from dynamo_core.figures.formats import currency_prefix, percent
 from dynamo_core.figures.utilities import utilities
 from dynamo_core.figures.verdict_map import verdict_map
+from dynamo_core.roles import Role, needs
 from dynamo_core.service.levers import levers_of
 from dynamo_core.service.studies import WhatIf
 from dynamo_core.service.workspace import Workspace
@@ -32,7 +33,7 @@ from .widgets.basics import (
 from .widgets.shell import EVENT_ID, REVISION, THEME, Visit, theme_of
 from .widgets.verdict import verdict, waiting
 
-PATH, TITLE = "what-if", "What if"
+PATH, TITLE, ROLE = "what-if", "What if", Role.VIEWER
 Settings = dict[str, float] | None
 
 
@@ -83,6 +84,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         THEME,
         EVENT_ID,
     )
+    @needs(Role.VIEWER)
     def show(
         settings: Settings, _ticks: int, _revision: object, look: dict[str, Any] | None, event_id: str
     ) -> list[Any]:
@@ -111,6 +113,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         THEME,
         EVENT_ID,
     )
+    @needs(Role.VIEWER)
     def show_flips(
         settings: Settings, _ticks: int, _revision: object, look: dict[str, Any] | None, event_id: str
     ) -> list[Any]:

@@ -11,6 +11,7 @@ from dynamo_core.figures import words
 from dynamo_core.figures.explanation import doubt, facts
 from dynamo_core.figures.misses import misses_chart
 from dynamo_core.figures.stopping import stopping_rule
+from dynamo_core.roles import Role, needs
 from dynamo_core.service.workspace import Workspace
 
 from .widgets.basics import (
@@ -29,7 +30,7 @@ from .widgets.basics import (
 from .widgets.shell import EVENT_ID, PULSE, THEME, Visit, theme_of
 from .widgets.verdict import verdict, waiting
 
-PATH, TITLE = "why", "Why"
+PATH, TITLE, ROLE = "why", "Why", Role.VIEWER
 
 
 def layout(visit: Visit) -> Children:
@@ -67,6 +68,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         THEME,
         EVENT_ID,
     )
+    @needs(Role.VIEWER)
     def explain(_ticks: int, _pulse: object, look: dict[str, Any] | None, event_id: str) -> list[Any]:
         briefing, theme = workspace.briefing(event_id, patience=0.15), theme_of(look)
         now, assessment = briefing.snapshot, briefing.assessment

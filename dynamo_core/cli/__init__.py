@@ -9,7 +9,7 @@ import typer
 from dynamo_core import __version__
 from dynamo_core.errors import DynamoError
 
-from . import analysis, dashboard, events
+from . import accounts, analysis, dashboard, events, record, reports, scoring, setup
 
 app = typer.Typer(
     help="Run a live test event: daily trials in; continue, accept or reject out, in money.",
@@ -18,7 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _group in (dashboard, analysis, events):
+for _group in (dashboard, analysis, setup, events, scoring, record, reports, accounts):
     app.add_typer(_group.commands)
 
 

@@ -41,7 +41,7 @@ def create_app(workspace: Workspace, demo: Demo | None = None) -> Dash:
     app.server.register_blueprint(api_routes(workspace))
     app.server.register_blueprint(download_routes(workspace))
     importlib.import_module(PAGES_PACKAGE).install(app, workspace, demo)
-    install_guard(app.server, app.csp_hashes())
+    install_guard(app.server, app.csp_hashes(), workspace.author)
     return app
 
 

@@ -4,7 +4,9 @@ import ipaddress
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from flask import Flask, Response, request
+from flask import Flask, Response, g, request
+
+from dynamo_core.roles import Person, Role
 
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP")
 
@@ -17,14 +19,14 @@ def is_loopback(host: str | None) -> bool:
     return (getattr(address, "ipv4_mapped", None) or address).is_loopback
 
 
-def install_guard(server: Flask, script_hashes: Sequence[str]) -> None:
+def install_guard(server: Flask, script_hashes: Sequence[str], owner: str) -> None:
     policy = (
         f"default-src 'self'; script-src 'self' {' '.join(script_hashes)}; style-src 'self' 'unsafe-inline'; "
         "img-src 'self' data: blob:; font-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
     )
 
     def refuse() -> Response | None:
-        reason = _objection()
+        g.person, reason = Person(owner, Role.ADMIN), _objection()
         return Response(reason, 403, mimetype="text/plain") if reason else None
 
     def harden(response: Response) -> Response:

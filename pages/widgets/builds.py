@@ -6,6 +6,7 @@ from dynamo_core.errors import DynamoError
 from dynamo_core.event.builds import builds_in, named, tracks_builds
 from dynamo_core.figures.formats import capitalised, counted
 from dynamo_core.intake.builds import TREATMENTS
+from dynamo_core.roles import Role, needs, visitor
 from dynamo_core.service.builds import set_builds
 from dynamo_core.service.ledger import Snapshot
 from dynamo_core.service.workspace import Workspace
@@ -42,6 +43,7 @@ def register_builds(app: Dash, workspace: Workspace) -> None:
         Input("upload-files", "data"),
         EVENT_ID,
     )
+    @needs(Role.ANALYST)
     def show(
         _revision: object, _saved: object, staged: object, event_id: str
     ) -> tuple[bool, str, str, str | None, str]:
@@ -55,6 +57,7 @@ def register_builds(app: Dash, workspace: Workspace) -> None:
         return hidden, _tested(now), stated.current, stated.earlier, f"{discount:g}"
 
     @app.callback(Output("builds-discount-field", "hidden"), Input("builds-earlier", "value"))
+    @needs(Role.ANALYST)
     def offer_discount(earlier: str | None) -> bool:
         return earlier != "discount"
 
@@ -67,6 +70,7 @@ def register_builds(app: Dash, workspace: Workspace) -> None:
         EVENT_ID,
         prevent_initial_call=True,
     )
+    @needs(Role.DIRECTOR)
     def apply(_clicks: int, current: str | None, earlier: str | None, discount: str | None, event_id: str) -> Children:
         if not clicked("builds-apply"):
             return None
@@ -74,7 +78,7 @@ def register_builds(app: Dash, workspace: Workspace) -> None:
             return notice("Choose how the trials of other builds count.", "error")
         now, weight = workspace.ledger.snapshot(event_id), (discount or "") if earlier == "discount" else None
         try:
-            said = set_builds(workspace.ledger, now, current or "", earlier, weight, workspace.author)
+            said = set_builds(workspace.ledger, now, current or "", earlier, weight, visitor().name)
         except DynamoError as error:
             return notice(str(error), "error")
         return notice(said, "success")

@@ -5,6 +5,7 @@ from typing import Any
 from dash import Dash, Output, dcc, html
 
 from dynamo_core.figures.model.conflicts import Caution, cautions
+from dynamo_core.roles import Role, needs
 from dynamo_core.service.studies import diagnosed
 from dynamo_core.service.workspace import Workspace
 
@@ -24,6 +25,7 @@ def cautions_strip() -> Children:
 
 def register_cautions(app: Dash, workspace: Workspace) -> None:
     @app.callback(Output("cautions", "children"), resting("cautions"), ticks("cautions"), PULSE, EVENT_ID)
+    @needs(Role.VIEWER)
     def warn(_ticks: int, _pulse: object, event_id: str) -> list[Any]:
         now = workspace.ledger.snapshot(event_id)
         if workspace.assessment(now).running:

@@ -4,22 +4,25 @@ Three stores belong to the frame. `assets/live.js` sets `revision` when the even
 anything new to show; `theme` follows the reader's colours and screen size.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from itertools import chain
+from typing import Any, Protocol, TypeAlias, TypeVar
+from urllib.parse import unquote
 
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 
 from dynamo_core.errors import DynamoError
 from dynamo_core.event import day_label
 from dynamo_core.figures.chart import Theme
+from dynamo_core.roles import ForbiddenError, Role, needs, visitor
 from dynamo_core.service.demo import Demo
 from dynamo_core.service.ledger import Snapshot
 from dynamo_core.service.workspace import Workspace
 
+from .account import account_menu
 from .basics import Children, attributes, button, clicked, empty_state
 
-GENERAL = {"/": "Events", "/explorer": "Chart explorer"}
 EVENT_ID = State("event-id", "data")
 PULSE, REVISION, THEME = Input("pulse", "data"), Input("revision", "data"), Input("theme", "data")
 
@@ -28,12 +31,23 @@ PULSE, REVISION, THEME = Input("pulse", "data"), Input("revision", "data"), Inpu
 class Visit:
     snapshot: Snapshot
 
+    @property
+    def role(self) -> Role:
+        """What the visitor may do here. The past, and an event that is closed, can only be looked at."""
+        return Role.VIEWER if self.snapshot.past or self.snapshot.decision else visitor().role
+
     def link(self, page: str = "") -> str:
-        return event_link(self.snapshot.id, page)
+        return event_link(self.snapshot.address, page)
 
 
-class Home(Protocol):
-    def layout(self) -> Children: ...
+class General(Protocol):
+    """A page of no one event, at /`PATH`, or /`PATH`/SUBJECT."""
+
+    PATH: str
+    TITLE: str
+    ROLE: Role
+
+    def layout(self, subject: str) -> Children: ...
     def register(self, app: Dash, workspace: Workspace) -> None: ...
 
 
@@ -42,9 +56,15 @@ class Page(Protocol):
 
     PATH: str
     TITLE: str
+    ROLE: Role
 
     def layout(self, visit: Visit) -> Children: ...
     def register(self, app: Dash, workspace: Workspace) -> None: ...
+
+
+AnyPage = TypeVar("AnyPage", General, Page)
+Sections: TypeAlias = Mapping[str, Sequence[Page]]
+"""The tabs of an event, each with its pages."""
 
 
 def event_link(event_id: str, page: str = "") -> str:
@@ -56,7 +76,7 @@ def theme_of(data: dict[str, Any] | None) -> Theme:
 
 
 def install_shell(
-    app: Dash, workspace: Workspace, demo: Demo | None, home: Home, explorer: Home, pages: Sequence[Page]
+    app: Dash, workspace: Workspace, demo: Demo | None, general: Sequence[General], sections: Sections
 ) -> None:
     app.layout = html.Div(
         [
@@ -77,32 +97,57 @@ def install_shell(
     )
 
     @app.callback(Output("frame", "children"), Input("url", "pathname"))
+    @needs(Role.VIEWER)
     def route(path: str | None) -> Children:
-        steps = (path or "").strip("/").split("/")
-        if steps in ([""], ["events"]):
-            return _frame("Events", home.layout(), tabs=_tabs(GENERAL, "/"))
-        if steps == ["explorer"]:
-            return _frame("Chart explorer", explorer.layout(), tabs=_tabs(GENERAL, "/explorer"))
-        page = next(
-            (page for page in pages if steps[0] == "events" and steps[1:] and "/".join(steps[2:]) == page.PATH), None
-        )
+        first, _, rest = (path or "").strip("/").partition("/")
         try:
-            if page is None:
-                raise DynamoError("There is no page at this address.")
-            visit = Visit(workspace.ledger.snapshot(steps[1]))
-            if not _suits(page, visit):
-                raise DynamoError(f"This kind of event has no {page.TITLE.lower()}.")
+            if first == "events" and rest:
+                return _event_page(workspace, sections, *rest.partition("/")[::2], playable=demo is not None)
+            return _general_page(general, "" if first == "events" else first, rest)
         except DynamoError as error:
-            return _frame("Not found", empty_state("Not found", str(error), dcc.Link("See all events", href="/")))
-        tabs = _tabs({visit.link(p.PATH): p.TITLE for p in pages if _suits(p, visit)}, visit.link(page.PATH))
-        return _frame(page.TITLE, page.layout(visit), visit.snapshot, tabs, playable=demo is not None)
+            title = "Not for your role" if isinstance(error, ForbiddenError) else "Not found"
+            return _frame(title, empty_state(title, str(error), dcc.Link("See all events", href="/")))
 
-    home.register(app, workspace)
-    explorer.register(app, workspace)
+    pages: list[General | Page] = [*general, *chain(*sections.values())]
     for page in pages:
         page.register(app, workspace)
     if demo:
         _register_demo(app, workspace, demo)
+
+
+def _general_page(pages: Sequence[General], path: str, subject: str) -> Children:
+    page = _admitted(pages, path)
+    tabs = _tabs({f"/{other.PATH}": other.TITLE for other in pages if visitor().role >= other.ROLE}, f"/{path}")
+    return _frame(page.TITLE, page.layout(subject), tabs=tabs)
+
+
+def _event_page(workspace: Workspace, sections: Sections, event_id: str, path: str, *, playable: bool) -> Children:
+    page, visit = _admitted(chain(*sections.values()), path), Visit(workspace.ledger.snapshot(unquote(event_id)))
+    if not _suits(page, visit):
+        raise DynamoError(f"This kind of event has no {page.TITLE.lower()}.")
+    if visit.role < page.ROLE:
+        raise DynamoError("A past state, or an event that is closed, cannot be changed.")
+    offered = {
+        title: [other for other in pages if _suits(other, visit) and visit.role >= other.ROLE]
+        for title, pages in sections.items()
+    }
+    siblings = next(pages for pages in offered.values() if page in pages)
+    tabs = _tabs(
+        {visit.link(pages[0].PATH): title for title, pages in offered.items() if pages}, visit.link(siblings[0].PATH)
+    )
+    body = page.layout(visit)
+    if siblings[1:]:
+        links = _tabs({visit.link(other.PATH): other.TITLE for other in siblings}, visit.link(path))
+        body = [html.Nav(links, className="subpages", **attributes(aria_label="In this section")), body]
+    return _frame(page.TITLE, body, visit, tabs, playable=playable and visit.role >= Role.ANALYST)
+
+
+def _admitted(pages: Iterable[AnyPage], path: str) -> AnyPage:
+    if (page := next((page for page in pages if path == page.PATH), None)) is None:
+        raise DynamoError("There is no page at this address.")
+    if visitor().role < page.ROLE:
+        raise ForbiddenError(f"This page needs the role of {page.ROLE}, and yours is {visitor().role}.")
+    return page
 
 
 def _suits(page: Page, visit: Visit) -> bool:
@@ -117,9 +162,10 @@ def _tabs(titles: dict[str, str], current: str) -> list[Children]:
 
 
 def _frame(
-    title: str, body: Children, snapshot: Snapshot | None = None, tabs: Children = None, *, playable: bool = False
+    title: str, body: Children, visit: Visit | None = None, tabs: Children = None, *, playable: bool = False
 ) -> Children:
-    event, event_id = (snapshot.event, snapshot.id) if snapshot else (None, "")
+    event, event_id = (visit.snapshot.event, visit.snapshot.address) if visit else (None, "")
+    may = " ".join(str(role) for role in Role if role <= (visit or visitor()).role)
     marking = [html.Div(event.marking, className="marking")] if event and event.marking else []
     header = html.Header(
         [
@@ -127,9 +173,10 @@ def _frame(
                 [html.Img(src="/assets/logo.svg", alt=""), "Dynamo"], href="/", className="brand", title="All events"
             ),
             html.Span(event.name, className="event-name", title=event.name) if event else None,
-            html.Nav(tabs),
+            html.Nav(tabs, **attributes(aria_label="Pages")),
             button("", "play", "demo", hidden=True) if playable else None,
             html.Span(className="connection", role="status"),
+            account_menu(),
             html.Button(className="theme-switch", title="Light or dark", **attributes(aria_label="Light or dark")),
         ],
         **attributes(data_event=event_id, data_title=f"{title} · {event.name if event else 'Dynamo'}"),
@@ -138,13 +185,14 @@ def _frame(
         dcc.Store(id="event-id", data=event_id),
         *marking,
         header,
-        html.Main(html.Div(body, key=f"{event_id}/{title}", className="page")),
+        html.Main(html.Div(body, key=f"{event_id}/{title}", className="page"), **attributes(data_may=may)),
         *marking,
     ]
 
 
 def _register_demo(app: Dash, workspace: Workspace, demo: Demo) -> None:
     @app.callback(Output("play", "children"), Output("play", "hidden"), Input("play", "n_clicks"), REVISION, EVENT_ID)
+    @needs(Role.ANALYST)
     def play(_clicks: int | None, _revision: object, event_id: str) -> tuple[str, bool]:
         if clicked("play"):
             demo.play(event_id)

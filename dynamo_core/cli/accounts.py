@@ -1,0 +1,5 @@
+"""The commands that manage accounts and tokens."""
+
+import typer
+
+commands = typer.Typer()

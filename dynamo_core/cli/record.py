@@ -1,0 +1,5 @@
+"""The commands that keep an event's record."""
+
+import typer
+
+commands = typer.Typer()

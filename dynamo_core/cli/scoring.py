@@ -1,0 +1,5 @@
+"""The commands that score and correct trials."""
+
+import typer
+
+commands = typer.Typer()
