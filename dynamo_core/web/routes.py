@@ -1,23 +1,22 @@
 """What is served besides pages: the JSON API, the heartbeat that keeps pages live, and downloads."""
 
 from dataclasses import asdict
-from io import BytesIO
 from typing import Any
 
-from flask import Blueprint, Response, abort, request, send_file
-from werkzeug.exceptions import HTTPException
+from flask import Blueprint, Response, abort, request
 
 from dynamo_core.errors import DynamoError
-from dynamo_core.intake import IntakeError, Upload, trials_csv
+from dynamo_core.intake import Upload, trials_csv
 from dynamo_core.paths import EXAMPLES
 from dynamo_core.service.imports import import_uploads
-from dynamo_core.service.ledger import UnknownEventError
 from dynamo_core.service.plans import plan_csv, trial_template
 from dynamo_core.service.workspace import Workspace
 
+from .responses import attachment, blueprint
+
 
 def api_routes(workspace: Workspace) -> Blueprint:
-    api, ledger = _blueprint("api"), workspace.ledger
+    api, ledger = blueprint("api"), workspace.ledger
 
     @api.get("/healthz")
     def health() -> dict[str, str]:
@@ -55,7 +54,7 @@ def api_routes(workspace: Workspace) -> Blueprint:
 
 
 def download_routes(workspace: Workspace) -> Blueprint:
-    downloads, ledger = _blueprint("downloads"), workspace.ledger
+    downloads, ledger = blueprint("downloads"), workspace.ledger
 
     @downloads.get("/download/<event_id>/template")
     def template(event_id: str) -> Response:
@@ -74,33 +73,13 @@ def download_routes(workspace: Workspace) -> Blueprint:
 
     @downloads.get("/download/<event_id>/upload/<int:number>")
     def original(event_id: str, number: int) -> Response:
-        return _attachment(ledger.batch_file(event_id, number))
+        return attachment(ledger.batch_file(event_id, number))
 
     @downloads.get("/example/<any('event.toml', 'plan.csv', 'trials.csv'):name>")
     def example(name: str) -> Response:
-        return _attachment(Upload(name, (EXAMPLES / "radar" / name).read_bytes()))
+        return attachment(Upload(name, (EXAMPLES / "radar" / name).read_bytes()))
 
     return downloads
-
-
-def _blueprint(name: str) -> Blueprint:
-    blueprint = Blueprint(name, __name__)
-    blueprint.register_error_handler(DynamoError, _refusal)
-    blueprint.register_error_handler(HTTPException, lambda error: ({"error": error.description}, error.code))
-    blueprint.after_request(_uncached)
-    return blueprint
-
-
-def _refusal(error: DynamoError) -> tuple[dict[str, Any], int]:
-    body: dict[str, Any] = {"error": str(error)}
-    if isinstance(error, IntakeError):
-        body |= {"problems": list(map(asdict, error.problems)), "questions": list(map(asdict, error.questions))}
-    return body, 404 if isinstance(error, UnknownEventError) else 422
-
-
-def _uncached(response: Response) -> Response:
-    response.cache_control.no_store = True
-    return response
 
 
 def _posted_file() -> Upload:
@@ -114,9 +93,4 @@ def _posted_file() -> Upload:
 
 def _csv(name: str, text: str) -> Response:
     # Without the byte-order mark, Excel reads UTF-8 as Windows-1252.
-    return _attachment(Upload(name, text.encode("utf-8-sig")))
-
-
-def _attachment(file: Upload) -> Response:
-    name = "".join(letter for letter in file.name if letter.isprintable())
-    return send_file(BytesIO(file.content), "application/octet-stream", as_attachment=True, download_name=name)
+    return attachment(Upload(name, text.encode("utf-8-sig")))
