@@ -92,7 +92,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         now, theme = workspace.ledger.snapshot(rest[-1]), theme_of(look)
         job = charted(workspace, workspace.situation(now), plan or None, ahead, TIMES[stop], intrinsic=bool(switch))
         if (standing := job.glance(1).result) is None:
-            plans = [dcc.Link("See the plans", href=event_link(now.id, "plan"))]
+            plans = [dcc.Link("See the plans", href=event_link(now.address, "plan"))]
             failed = banner("Decision chart", "No chart", html.P(job.error, className="reason"), plans, theme.muted)
             solving = banner(
                 "Decision chart", "Solving…", progress("Working back from the last trial"), [], theme.muted

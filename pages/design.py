@@ -55,8 +55,8 @@ def layout(visit: Visit) -> Children:
     )
     intro = f"Dynamo picks how many trials to run each day{settings} so that the test is worth most after its costs."
     actions = [
-        button("Adopt this plan", "design-adopt", "primary"),
-        button("Add it as an alternative", "design-beside"),
+        button("Adopt this plan", "design-adopt", "primary for-director"),
+        button("Add it as an alternative", "design-beside", "for-director"),
         button("Download it", "design-whole"),
     ]
     results = [

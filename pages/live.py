@@ -16,13 +16,14 @@ from dynamo_core.figures.history import oe_history, utility_history
 from dynamo_core.figures.utilities import utilities
 from dynamo_core.knowledge import prior_knowledge
 from dynamo_core.roles import Role, needs
+from dynamo_core.service.decisions import ruling_of
 from dynamo_core.service.plans import missed_trials
 from dynamo_core.service.workspace import Briefing, Workspace
 
 from .widgets.basics import BLANK, Children, attributes, button, chart_card, chart_outputs, drawn, notice, progress
 from .widgets.cautions import cautions_strip, register_cautions
 from .widgets.shell import EVENT_ID, PULSE, THEME, Visit, event_link, theme_of
-from .widgets.verdict import verdict, waiting
+from .widgets.verdict import decided, verdict, waiting
 
 PATH, TITLE, ROLE = "", "Live", Role.VIEWER
 CHARTS = ("gauge", "hinton", "utilities", "oe-history", "utility-history")
@@ -119,16 +120,21 @@ def register(app: Dash, workspace: Workspace) -> None:
 def _verdict(briefing: Briefing, theme: Theme) -> Children:
     now, assessment = briefing.snapshot, briefing.assessment
     footer: list[Children] = [html.Strong(words.as_of(now.trials))]
+    if now.decision:
+        report = dcc.Link("The final report", href=event_link(now.address, "report"))
+        return decided(now.event, ruling_of(now.decision), theme, *footer, report)
     if assessment is None:
         return waiting(briefing.step, briefing.error, theme, *footer)
     if len(briefing.evenings) > 1:
         footer.append(html.Span(words.change(now.event, briefing.evenings[-2], assessment)))
     if now.trials.empty:
-        footer.append(dcc.Link("Upload the first day's trials", href=event_link(now.id, "upload")))
+        footer.append(
+            dcc.Link("Upload the first day's trials", href=event_link(now.id, "upload"), className="for-analyst")
+        )
     if not assessment.continue_priced:
-        footer.append(dcc.Link("Add a plan", href=event_link(now.id, "plan")))
+        footer.append(dcc.Link("Add a plan", href=event_link(now.id, "plan"), className="for-director"))
     if missed := missed_trials(now, assessment.next_day_plan):
-        footer.append(dcc.Link(f"{counted(missed, 'planned trial')} not run", href=event_link(now.id, "plan")))
+        footer.append(dcc.Link(f"{counted(missed, 'planned trial')} not run", href=event_link(now.address, "plan")))
     if briefing.step or briefing.error:
         footer.append(progress(briefing.step) if briefing.step else html.Span(briefing.error))
     return verdict(now.event, assessment, theme, *footer)

@@ -56,7 +56,7 @@ def layout(visit: Visit) -> Children:
             hidden=True,
         ),
         html.Div(id="plan-check", className="stack"),
-        style="stack",
+        style="stack for-director",
     )
     overview = [
         card("What each plan is worth", html.Div(id="plans-worth"), style="stack"),
@@ -128,8 +128,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         if not (source := clicked("plan-act")):
             return no_update
         seen, author = ledger.snapshot(event_id, revision), visitor().name
-        if source["act"] in ("remove", "carry-next", "carry-extra"):
-            visitor().require(Role.DIRECTOR)
+        visitor().require(_role_for(source["act"]))
         match source["act"]:
             case "remove":
                 plans.remove_plan(ledger, seen, name, author)
@@ -177,8 +176,13 @@ def _worth(now: Snapshot, assessment: Assessment | None, step: str | None, error
     return table(plans_table(now.event, assessment))
 
 
+def _role_for(act: str) -> Role:
+    """Closing a day is part of uploading it. The rest revise the definition."""
+    return Role.ANALYST if act.startswith(("close", "reopen")) else Role.DIRECTOR
+
+
 def _act(label: str, act: str, style: str = "") -> Children:
-    return button(label, {"type": "plan-act", "act": act}, style)
+    return button(label, {"type": "plan-act", "act": act}, f"{style} for-{_role_for(act)}")
 
 
 def _carrying(days: list[DayProgress]) -> list[Children]:

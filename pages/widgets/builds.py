@@ -28,7 +28,7 @@ def builds_card() -> Children:
         html.Div(button("Apply", "builds-apply"), className="row"),
         html.Div(id="builds-receipt"),
     ]
-    return html.Div(card("Builds", *body, style="stack"), id="builds-card", hidden=True)
+    return html.Div(card("Builds", *body, style="stack"), id="builds-card", className="for-director", hidden=True)
 
 
 def register_builds(app: Dash, workspace: Workspace) -> None:

@@ -6,11 +6,12 @@ anything new to show; `theme` follows the reader's colours and screen size.
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 from itertools import chain
 from typing import Any, Protocol, TypeAlias, TypeVar
 from urllib.parse import unquote
 
-from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
 
 from dynamo_core.errors import DynamoError
 from dynamo_core.event import day_label
@@ -82,7 +83,7 @@ def install_shell(
         [
             dcc.Location(id="url", refresh=False),
             dcc.Location(id="go-to", refresh="callback-nav"),
-            *(dcc.Store(id=name) for name in ("pulse", "revision", "theme")),
+            *(dcc.Store(id=name) for name in ("pulse", "revision", "theme", "redraw")),
             html.Div(id="offline", className="banner offline", role="alert"),
             html.Div([html.Span(id="alert-text"), button("Dismiss", "dismiss")], id="alert", hidden=True, role="alert"),
             html.Div(id="frame"),
@@ -96,9 +97,9 @@ def install_shell(
         Input("url", "pathname"),
     )
 
-    @app.callback(Output("frame", "children"), Input("url", "pathname"))
+    @app.callback(Output("frame", "children"), Input("url", "pathname"), Input("redraw", "data"))
     @needs(Role.VIEWER)
-    def route(path: str | None) -> Children:
+    def route(path: str | None, _redraw: object) -> Children:
         first, _, rest = (path or "").strip("/").partition("/")
         try:
             if first == "events" and rest:
@@ -107,6 +108,12 @@ def install_shell(
         except DynamoError as error:
             title = "Not for your role" if isinstance(error, ForbiddenError) else "Not found"
             return _frame(title, empty_state(title, str(error), dcc.Link("See all events", href="/")))
+
+    @app.callback(Output("redraw", "data"), REVISION, State("footing", "data"), EVENT_ID, prevent_initial_call=True)
+    @needs(Role.VIEWER)
+    def redraw(_revision: object, drawn_on: str, event_id: str) -> Any:
+        now = workspace.ledger.snapshot(event_id) if event_id else None
+        return now.revision if now and _footing(now) != drawn_on else no_update
 
     pages: list[General | Page] = [*general, *chain(*sections.values())]
     for page in pages:
@@ -150,6 +157,24 @@ def _admitted(pages: Iterable[AnyPage], path: str) -> AnyPage:
     return page
 
 
+def _footing(now: Snapshot) -> str:
+    """What a page's layout rests on. When it changes, every open page is laid out afresh."""
+    return sha256(f"{bool(now.decision)} {now.event.model_dump_json(exclude={'plans', 'builds'})}".encode()).hexdigest()
+
+
+def _standing(now: Snapshot) -> Children:
+    """A strip that keeps anyone from taking a past or closed event for a live one."""
+    if now.past:
+        text = f"You are looking at the past: revision {now.revision}, as it was shown then. "
+        link = dcc.Link("Back to the present", href=event_link(now.id, "history"))
+    elif now.decision:
+        text = f"This event is closed: the decision was “{now.decision.choice}”. "
+        link = dcc.Link("See the record", href=event_link(now.id, "decision"))
+    else:
+        return None
+    return html.Div([text, link], className="standing past" if now.past else "standing", role="status")
+
+
 def _suits(page: Page, visit: Visit) -> bool:
     return not hasattr(page, "suits") or bool(page.suits(visit.snapshot.event))
 
@@ -183,9 +208,14 @@ def _frame(
     )
     return [
         dcc.Store(id="event-id", data=event_id),
+        dcc.Store(id="footing", data=visit and _footing(visit.snapshot)),
         *marking,
         header,
-        html.Main(html.Div(body, key=f"{event_id}/{title}", className="page"), **attributes(data_may=may)),
+        visit and _standing(visit.snapshot),
+        html.Main(
+            html.Div(body, key=f"{event_id}/{title}/{visit and _footing(visit.snapshot)}", className="page"),
+            **attributes(data_may=may),
+        ),
         *marking,
     ]
 

@@ -5,6 +5,7 @@ from dash import html
 from dynamo_core.decision import Assessment
 from dynamo_core.event import Event
 from dynamo_core.figures.chart import Theme
+from dynamo_core.figures.record import Ruling, against_advice
 from dynamo_core.figures.words import advice
 
 from .basics import Children, progress
@@ -19,6 +20,14 @@ def verdict(event: Event, assessment: Assessment, theme: Theme, *footer: Childre
         *(html.P(text, className="caution") for text in words.cautions),
     ]
     return banner(heading, words.headline, reasons, footer, colour)
+
+
+def decided(event: Event, ruling: Ruling, theme: Theme, *footer: Children) -> html.Section:
+    reasons = [
+        html.P(f"{ruling.signed} {against_advice(event, ruling.assessment, ruling.choice)}", className="reason"),
+        html.P(f"Reason: {ruling.reason}") if ruling.reason else None,
+    ]
+    return banner("The event is closed", ruling.headline, reasons, footer, theme.colour_of(event, ruling.choice))
 
 
 def waiting(step: str | None, error: str | None, theme: Theme, *footer: Children) -> html.Section:

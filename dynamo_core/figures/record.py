@@ -1,0 +1,46 @@
+"""An event's record in plain words: the director's decision, and the changes that led to it."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from dynamo_core.decision import Assessment
+from dynamo_core.event import CONTINUE, Event
+
+from .formats import capitalised, counted, money
+from .words import doing
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """A recorded decision, with the assessment of `revision` that it was taken on."""
+
+    choice: str
+    author: str
+    time: datetime
+    reason: str
+    revision: int
+    assessment: Assessment
+
+    @property
+    def headline(self) -> str:
+        return f"Decided: {self.choice}"
+
+    @property
+    def signed(self) -> str:
+        return f"Recorded by {self.author} on {moment(self.time)}, after {counted(self.assessment.trials, 'trial')}."
+
+
+def moment(time: datetime) -> str:
+    """In UTC, so that everyone on a shared server reads the same record."""
+    time = time.astimezone(UTC)
+    return f"{time.day} {time:%b %Y, %H:%M} UTC"
+
+
+def against_advice(event: Event, assessment: Assessment, choice: str) -> str:
+    """How a choice compares with the advice."""
+    advised = assessment.recommendation
+    if choice == advised:
+        return "It follows the advice."
+    best = assessment.plans[assessment.best_plan or ""].sequential.value if advised == CONTINUE else None
+    forgone = (assessment.decisions[advised] if best is None else best) - assessment.decisions[choice]
+    return f"It departs from the advice. {capitalised(doing(advised))} is worth {money(forgone, event.currency)} more."
