@@ -16,7 +16,6 @@ from dynamo_core.roles import Role, needs, visitor
 from dynamo_core.service.imports import Preview, import_uploads, preview
 from dynamo_core.service.jobs import Job
 from dynamo_core.service.ledger import Batch
-from dynamo_core.service.situation import Situation
 from dynamo_core.service.workspace import Workspace
 
 from .widgets.basics import (
@@ -136,11 +135,11 @@ def register(app: Dash, workspace: Workspace) -> None:
     )
     @needs(Role.ANALYST)
     def show_effect(seen: dict[str, Any] | None, _ticks: int, event_id: str) -> tuple[Children, bool]:
-        if not seen or not (outcome := (found := previewed(event_id, seen)).reconciliation):
+        if not seen or not (found := previewed(event_id, seen)).reconciliation:
             return None, True
         now = ledger.snapshot(event_id)
         before = workspace.assessment(now)
-        after = workspace.simulation(Situation(found.event, outcome.merged, now.closed)).glance(0.25)
+        after = workspace.simulation(found.situation(now)).glance(0.25)
         if before.result and after.result:
             return _effect(found.event, before.result, after.result.assessment), True
         waited_for: Job[Any] = before if after.result else after

@@ -2,6 +2,9 @@
 
 import math
 
+from dynamo_core.wording import counted as counted
+from dynamo_core.wording import number as number
+
 _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "$": "$", "€": "€", "£": "£"}
 _SUFFIXES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
 
@@ -18,14 +21,6 @@ def money(amount: float, currency: str, *, signed: bool = False, digits: int = 3
     return f"{sign}{currency_prefix(currency)}{number(size / scale, digits)}{suffix}"
 
 
-def number(value: float, digits: int = 3) -> str:
-    """To some significant digits, with an exponent only where zeros would be hard to count."""
-    if not value or not 1e-6 <= abs(value) < 1e9:
-        return f"{value:.{digits}g}".replace("-", "−")
-    text = f"{value:,.{max(digits - 1 - math.floor(math.log10(abs(value))), 0)}f}"
-    return (text.rstrip("0").rstrip(".") if "." in text else text).replace("-", "−")
-
-
 def percent(share: float, decimals: int = 0) -> str:
     """A belief is never shown as certain."""
     least = 10.0**-decimals
@@ -37,10 +32,6 @@ def percent(share: float, decimals: int = 0) -> str:
 def stated_percent(share: float) -> str:
     """A requirement, with the digits that it was given."""
     return f"{100 * share:.4g}%"
-
-
-def counted(count: float, noun: str) -> str:
-    return f"{number(count)} {noun}{'' if count == 1 else 's'}"
 
 
 def listed(names: list[str]) -> str:

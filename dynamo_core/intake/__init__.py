@@ -6,7 +6,7 @@ from .export import as_written, template_csv, trials_csv
 from .files import open_upload
 from .findings import Answers, IntakeError, Problem, Question, Upload
 from .limits import MAX_BYTES
-from .merging import read_files, read_trials
+from .merging import read_all_trials, read_files, read_trials
 from .reading import Reading, read_upload
 from .repeats.reconcile import Change, Reconciliation, has_restarting_ids, reconcile
 
@@ -26,6 +26,7 @@ __all__ = [
     "open_definition",
     "open_upload",
     "parse_day",
+    "read_all_trials",
     "read_definition",
     "read_files",
     "read_trials",

@@ -8,9 +8,9 @@ from dynamo_core.event import BUILD, Event, Trials
 from dynamo_core.event.builds import Build, build_names, builds_in, named, tracks_builds
 from dynamo_core.event.definition import Builds
 from dynamo_core.event.toml import checked_event
+from dynamo_core.wording import counted
 
 from .findings import Answers, IntakeError, Question
-from .repeats.questions import count
 from .repeats.reconcile import Reconciliation
 
 EARLIER, CURRENT, DISCOUNT = "earlier-builds", "current-build", "discount"
@@ -31,7 +31,9 @@ def labelled(event: Event, outcome: Reconciliation, answers: Answers) -> Reconci
     known = [name for name in dict.fromkeys([*([event.builds.current] if event.builds else []), *names, given]) if name]
     if not lacking.any() or not known:
         return outcome
-    text = f"The file names no build for {count(int(lacking.sum()), 'new trial')}. Which was tested? Or name a new one."
+    text = (
+        f"The file names no build for {counted(int(lacking.sum()), 'new trial')}. Which was tested? Or name a new one."
+    )
     question = Question(BUILD, text, {name: f"build {name}" for name in known})
     if not given:
         return replace(outcome, questions=(*outcome.questions, question), unanswered=(*outcome.unanswered, question))
@@ -106,14 +108,15 @@ def _newest(builds: list[Build], new: list[Build]) -> list[Build]:
 def _questions(builds: list[Build], newest: list[Build], answers: Answers) -> Iterator[Question]:
     current = newest[0].name
     if len(newest) > 1 or CURRENT in answers:
-        choices = {b.name: f"build {b.name}, with {count(b.trials, 'trial')}" for b in builds if b.name}
+        choices = {b.name: f"build {b.name}, with {counted(b.trials, 'trial')}" for b in builds if b.name}
         yield (which := Question(CURRENT, "The trials are of several builds. Which is being judged?", choices))
         if (current := which.answer(answers) or "") == "":
             return
     others = [build for build in builds if build.name != current]
     text = (
         f"The verdict will cover build {current}. What should be done with the "
-        f"{count(sum(build.trials for build in others), 'trial')} of other builds ({named([b.name for b in others])})?"
+        f"{counted(sum(build.trials for build in others), 'trial')} of other builds "
+        f"({named([b.name for b in others])})?"
     )
     yield Question(EARLIER, text, TREATMENTS)
     if answers.get(EARLIER) == DISCOUNT:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from dynamo_core.event import Event, Trials
 from dynamo_core.event.detection import undetected, unfounded
+from dynamo_core.wording import counted
 
 from .findings import Problem
-from .repeats.questions import count
 from .report import Report, rows_in_words
 from .tables.table import Table
 
@@ -24,7 +24,7 @@ def told_outcomes(event: Event, trials: Trials) -> list[str]:
 
 def stranded_measurements(event: Event, merged: Trials) -> Iterator[Problem]:
     for name, given, rows in unfounded(event, merged):
-        stored = count(int(rows.sum()), "stored trial")
+        stored = counted(int(rows.sum()), "stored trial")
         fault = f"It would take the hit in '{given}' from {stored} with a value of '{name}'."
         yield Problem(fault, f"Give '{name}' for the file's hits too, or withdraw the earlier upload.")
 

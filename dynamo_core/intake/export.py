@@ -10,6 +10,7 @@ from dynamo_core.event import BUILD, DAY, TRIAL, Event, Trials, censoring, censo
 
 from .cells.notation import written
 from .stages import stage_headings
+from .statuses import with_score_headings
 from .tables.sheet import as_text, guard
 
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
@@ -24,9 +25,10 @@ def template_csv(event: Event, rows: pd.DataFrame | None = None) -> str:
 
 def as_written(event: Event, trials: Trials) -> pd.DataFrame:
     """The table to show a person: `hit` and `miss` for 1 and 0, and `>400` in place of the censoring column."""
-    table = trials.drop(columns=[censoring_column(name) for name in event.outcomes], errors="ignore")
+    table = with_score_headings(trials).drop(columns=list(map(censoring_column, event.outcomes)), errors="ignore")
     for name, outcome in event.outcomes.items():
-        if name in trials and (outcome.hit_miss or outcome.timed or censoring(trials, name).any()):
+        measured = name in trials and not isinstance(trials[name].dtype, pd.StringDtype)  # not an excluded `status`
+        if measured and (outcome.hit_miss or outcome.timed or censoring(trials, name).any()):
             results = zip(trials[name].to_numpy(dtype=float).tolist(), censoring(trials, name).tolist(), strict=True)
             table[name] = np.array([written(outcome, value, side) for value, side in results], dtype=object)
     return table

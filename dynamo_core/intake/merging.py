@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from dynamo_core.event import Day, Event, Trials, no_trials
+from dynamo_core.event.scoring import is_valid, valid_trials
+from dynamo_core.wording import counted
 
 from .builds import labelled
 from .files import FilePath, open_upload
@@ -12,7 +14,7 @@ from .repeats.reconcile import Reconciliation, reconcile
 
 
 def read_trials(event: Event, *paths: FilePath, day: Day | str | None = None, **answers: str | None) -> Trials:
-    """The trials in some files, none counted twice. Raises `IntakeError` on a problem or an open question.
+    """The valid trials in some files, none counted twice. Raises `IntakeError` on a problem or an open question.
 
     A keyword answers the question of that kind: `decimal="comma"`, `dates="dmy"`, `blank_outcomes="skip"`.
     """
@@ -21,6 +23,12 @@ def read_trials(event: Event, *paths: FilePath, day: Day | str | None = None, **
 
 def read_files(event: Event, paths: Iterable[FilePath], answers: Answers = NO_ANSWERS) -> tuple[Trials, list[str]]:
     """As `read_trials`, and with the files' notes in words, for a caller that can show them."""
+    trials, notes = read_all_trials(event, paths, answers)
+    return valid_trials(trials), notes
+
+
+def read_all_trials(event: Event, paths: Iterable[FilePath], answers: Answers = NO_ANSWERS) -> tuple[Trials, list[str]]:
+    """As `read_files`, with the pending and no-test trials too, for `days_over` and `spend`."""
     trials = no_trials(event)
     notes: list[str] = []
     sources: list[str] = []
@@ -41,6 +49,8 @@ def read_files(event: Event, paths: Iterable[FilePath], answers: Answers = NO_AN
         trials = outcome.merged
         sources += [upload.name] * len(outcome.new)
         notes += [note.describe(upload.name) for note in reading.notes]
+    if excluded := len(trials) - int(is_valid(trials).sum()):
+        notes.append(f"Left out as pending or no-test: {excluded:,} of {counted(len(trials), 'trial')}.")
     return trials, notes
 
 

@@ -1,6 +1,6 @@
 """One uploaded file to checked trials."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ import pandas as pd
 
 from dynamo_core.event import BUILD, DAY, TRIAL, Event, Trials, censoring_column, no_trials
 from dynamo_core.event.names import fold
+from dynamo_core.event.scoring import SCORE, SCORE_REASON
 from dynamo_core.event.trials import WEIGHT
 
 from .cells.columns import BLANK_CELL, read_columns, read_text
@@ -17,6 +18,7 @@ from .detection import check_detections
 from .findings import NO_ANSWERS, Answers, Problem, Question, Upload
 from .report import Report, rows_in_words
 from .stages import headings_found, read_stages
+from .statuses import excused, read_scores, score_headings
 from .tables.header import Layout, lookalike
 from .tables.table import Table, read_table
 
@@ -29,7 +31,7 @@ class Reading:
     """What a file holds, or what stands in the way."""
 
     trials: Trials
-    """Indexed by the file's row numbers. Empty unless `ready`."""
+    """Indexed by the file's row numbers. Empty unless `ready`. With scores if the file has them, blanks and all."""
     problems: tuple[Problem, ...]
     notes: tuple[Problem, ...]
     """Worth a look, and no obstacle."""
@@ -46,13 +48,14 @@ def read_upload(event: Event, upload: Upload, answers: Answers = NO_ANSWERS) -> 
     trials, needs_day = None, False
     if table := read_table(upload, _layout(event), report):
         _note_lookalikes(table, report)
-        _check_censoring_columns(event, table, report)
+        scoring = score_headings(event, table, report)
+        _check_censoring_columns(event, _unscored(table, scoring), report)
         if not len(table.rows):
             report.notes.add(Problem("There are no trials under the header.", "Check that this is the right file."))
         _note_absent_outcomes(event, table, report)
-        table = _with_outcomes(event, table, report)
+        table = _with_outcomes(event, table, excused(table, scoring), report)
         needs_day = bool(_why_days(event)) and _may_take_day(table)
-        trials = _trials(event, table, report)
+        trials = _trials(event, _unscored(table, scoring), report).assign(**read_scores(table, scoring, report))
         check_detections(event, table, trials, report)
     return Reading(
         trials if trials is not None and report.ready else no_trials(event),
@@ -67,6 +70,10 @@ def read_upload(event: Event, upload: Upload, answers: Answers = NO_ANSWERS) -> 
 def _layout(event: Event) -> Layout:
     words = HIT_MISS_WORDS if any(outcome.hit_miss for outcome in event.outcomes.values()) else ()
     return Layout((*event.factors, *event.outcomes), (TRIAL, DAY), frozenset(words), tuple(event.outcomes))
+
+
+def _unscored(table: Table, scoring: dict[str, str]) -> Table:
+    return replace(table, others={name: place for name, place in table.others.items() if name not in scoring.values()})
 
 
 def _trials(event: Event, table: Table, report: Report) -> Trials:
@@ -100,7 +107,7 @@ def _check_censoring_columns(event: Event, table: Table, report: Report) -> None
         if not outcome.timed:
             remedy = f"A value of '{name}' counts as exact unless it is written as in >400 or <0.1."
         for other in table.others:
-            if other in (censoring_column(name), WEIGHT):
+            if other in (censoring_column(name), WEIGHT, SCORE, SCORE_REASON):
                 report.problems.add(Problem("This name is reserved.", "Rename or delete the column.", column=other))
             elif outcome.censorable and any(word in fold(other) for word in words):
                 report.notes.add(Problem("This column is kept, but the model does not read it.", remedy, column=other))
@@ -114,11 +121,11 @@ def _note_absent_outcomes(event: Event, table: Table, report: Report) -> None:
             report.notes.add(Problem(f"There is no column '{name}', so this file tells nothing of it.", remedy))
 
 
-def _with_outcomes(event: Event, table: Table, report: Report) -> Table:
-    """The table without the rows that have no outcome at all. The user must agree to that."""
+def _with_outcomes(event: Event, table: Table, excused: Any, report: Report) -> Table:
+    """The table without the rows that have no outcome at all, and no status to excuse it. The user must agree."""
     blanks = {name: table.blank(name) for name in event.outcomes if name in table.known}
     stages = [table.blank(heading) for heading in headings_found(event, table).values()]
-    lacking = np.logical_and.reduce([*blanks.values(), *stages])
+    lacking = np.logical_and.reduce([*blanks.values(), *stages, ~excused])
     if not lacking.any():
         return table
     names = " or ".join(f"'{name}'" for name in blanks)

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
 from dynamo_core.errors import DynamoError
-from dynamo_core.event import Event, day_label, days_of
+from dynamo_core.event import Event, Trials, day_label, days_of
+from dynamo_core.event.definition import Builds
+from dynamo_core.event.scoring import SCORE, SCORE_REASON, days_over, scores_of, valid_trials
 from dynamo_core.intake import (
     Answers,
     IntakeError,
@@ -18,11 +20,13 @@ from dynamo_core.intake import (
 )
 from dynamo_core.intake.builds import choose_builds, labelled
 from dynamo_core.intake.merging import check_spares
-from dynamo_core.intake.repeats.questions import count
 from dynamo_core.store import Assertion, Batch, Book, BookWriter, File, Tally, digest_of, encode_trials
+from dynamo_core.wording import counted
 
 from .builds import reason_for, with_builds
-from .ledger import Ledger, Snapshot, StaleError, check_days, read_snapshot
+from .ledger import Ledger
+from .situation import Situation
+from .snapshots import Snapshot, StaleError, check_days, read_snapshot
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +45,11 @@ class Preview:
     event: Event
     """As it would be afterwards: a new build changes its `builds`."""
 
+    def situation(self, now: Snapshot) -> Situation:
+        """What would be assessed afterwards."""
+        trials = self.reconciliation.merged if self.reconciliation else now.all_trials
+        return Situation(self.event, valid_trials(trials), now.closed_by_hand | days_over(self.event, trials))
+
 
 @dataclass(frozen=True)
 class Receipt:
@@ -58,11 +67,13 @@ class Receipt:
     @property
     def summary(self) -> str:
         if self.batch is None:
-            why = f"the event already has its {count(self.repeated, 'trial')}" if self.repeated else "it has no trials"
+            why = (
+                f"the event already has its {counted(self.repeated, 'trial')}" if self.repeated else "it has no trials"
+            )
             return f"Nothing was imported from {self.file_name}: {why}."
         rest = {"corrected": self.changed, "removed": self.removed, "already stored": self.repeated}
         told = "".join(f", {number:,} {effect}" for effect, number in rest.items() if number)
-        return f"Imported {self.file_name} as upload {self.batch}: {count(self.new, 'new trial')}{told}."
+        return f"Imported {self.file_name} as upload {self.batch}: {counted(self.new, 'new trial')}{told}."
 
 
 def preview(ledger: Ledger, event_id: str, upload: Upload, answers: Answers) -> Preview:
@@ -101,7 +112,7 @@ def import_uploads(
                 previewed = _check_still_as_previewed(book, previewed, upload, found, answers)
             if found.reconciliation and found.ready:
                 names = {receipt.batch: receipt.file_name for receipt in receipts}
-                check_spares(upload.name, found.reconciliation, [names.get(batch) for batch in now.batch_numbers])
+                check_spares(upload.name, found.reconciliation, [names.get(batch) for batch in now.roll.batch_numbers])
             receipts.append(_store(book, now, upload, found, answers))
     return receipts
 
@@ -113,18 +124,20 @@ def _preview(now: Snapshot, batches: Sequence[Batch], upload: Upload, reading: R
         )
     digest, days = digest_of(upload.content), tuple(days_of(reading.trials))
     seen = any(batch.digest == digest and batch.days == days and not batch.withdrawn for batch in batches)
-    outcome = labelled(now.event, reconcile(now.event, now.trials, reading.trials, answers, seen=seen), answers)
+    outcome = reconcile(now.event, now.all_trials, reading.trials, answers, seen=seen, overruled=now.roll.overruled)
+    outcome = labelled(now.event, outcome, answers)
     problems, notes = [*reading.problems, *outcome.problems], [*reading.notes]
     notes += [Problem(note, "") for note in outcome.notes]
     for day in days_of(reading.trials.loc[list(outcome.new)]):
-        if day in now.closed:
+        if day in now.closed_by_hand:
             notes.append(Problem(f"The file adds trials to {day_label(day)}, which is closed.", "They still count."))
     try:
-        check_days(now.event, outcome.merged, now.closed)
+        check_days(now.event, outcome.merged, now.closed_by_hand)
     except DynamoError as error:
         problems.append(Problem(str(error), ""))
     questions, ready, event = (*reading.questions, *outcome.questions), outcome.ready and not problems, now.event
-    if ready and outcome.alters and (choice := choose_builds(event, now.trials, outcome.merged, answers)).questions:
+    valid = valid_trials(outcome.merged)
+    if ready and outcome.alters and (choice := choose_builds(event, now.trials, valid, answers)).questions:
         questions, ready = (*questions, *choice.questions), choice.builds is not None
         event = event.model_copy(update={"builds": choice.builds or event.builds})
     return Preview(now.revision, reading, outcome, tuple(problems), tuple(notes), questions, ready, event)
@@ -143,7 +156,10 @@ def _check_still_as_previewed(book: Book, then: Snapshot, upload: Upload, found:
             f"The event has changed since the preview, and {upload.name} would now do something else. "
             "Nothing was imported. Check the new preview, then confirm again."
         )
-    return replace(then, event=shown.event, trials=promised.merged)
+    kept = (position for position in range(len(then.roll.keys)) if position not in promised.removed.index)
+    overruled = {place: then.roll.overruled[old] for place, old in enumerate(kept) if old in then.roll.overruled}
+    roll = replace(then.roll, trials=promised.merged, overruled=overruled)
+    return replace(then, event=shown.event, trials=valid_trials(promised.merged), roll=roll)
 
 
 def _effect(outcome: Reconciliation) -> object:
@@ -160,25 +176,36 @@ def _store(book: BookWriter, now: Snapshot, upload: Upload, found: Preview, answ
     if outcome.alters:
         number = book.add_batch(
             File(upload.name, upload.content),
-            _assertions(now.keys, book.next_trial(), outcome),
+            _assertions(now.roll.keys, book.next_trial(), outcome, found.reading.trials),
             tally,
             days=days_of(found.reading.trials),
-            columns=[name for name in outcome.merged if name in found.reading.trials],
+            columns=[name for name in _unscored(outcome.merged) if name in found.reading.trials],
             answers=answers,
         )
-    if (builds := found.event.builds) and builds != now.event.builds:
-        book.reason, reason = reason_for(builds), book.reason
-        book.define(with_builds(now.toml, builds), now.event.plan_rows, (), now.event.earlier_rows)
-        book.reason = reason
+    adopt_builds(book, now, found.event.builds)
     return Receipt(upload.name, number, book.revision, notes=found.notes, **asdict(tally))
 
 
-def _assertions(known: Sequence[int], first_new: int, outcome: Reconciliation) -> list[Assertion]:
+def adopt_builds(book: BookWriter, now: Snapshot, builds: Builds | None) -> None:
+    if builds and builds != now.event.builds:
+        book.reason, reason = reason_for(builds), book.reason
+        book.define(with_builds(now.toml, builds), now.event.plan_rows, (), now.event.earlier_rows)
+        book.reason = reason
+
+
+def _unscored(trials: Trials) -> Trials:
+    return trials.drop(columns=[SCORE, SCORE_REASON])
+
+
+def _assertions(known: Sequence[int], first_new: int, outcome: Reconciliation, rows: Trials) -> list[Assertion]:
     removed = {known[position] for position in outcome.removed.index}
     keys = [*(key for key in known if key not in removed), *range(first_new, first_new + len(outcome.new))]
-    cells = encode_trials(outcome.merged.iloc[list(outcome.vouched)], outcome.untold)
-    vouched = zip(outcome.vouched.items(), cells, strict=True)
-    return [
-        *(Assertion(keys[position], text, row) for (position, row), text in vouched),
-        *(Assertion(key, None) for key in removed),
-    ]
+    trials = outcome.merged.iloc[list(outcome.vouched)]
+    cells = encode_trials(_unscored(trials), outcome.untold)
+    stated = rows[SCORE].to_dict() if SCORE in rows else {}
+    said = []
+    for (position, row), text, score in zip(outcome.vouched.items(), cells, scores_of(trials), strict=True):
+        # A file vouches for a score only if it states it, so that withdrawing the one that did takes it away.
+        own = stated.get(row) == score.status or (keys[position] >= first_new and bool(score.reason))
+        said.append(Assertion(keys[position], text, row, score if own else None))
+    return [*said, *(Assertion(key, None) for key in removed)]

@@ -1,34 +1,21 @@
-"""The events in a database: their state at any revision, and every change to them but an import."""
+"""The events in a database: their state at any revision, and the changes to their uploads, days and definitions."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
-from datetime import date
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from threading import Lock
 
 from dynamo_core.errors import DynamoError
-from dynamo_core.event import DAY, Day, Event, Plan, Trials, day_label, days_of, parse_event
-from dynamo_core.event.definition import Builds
+from dynamo_core.event import Day, Event, Plan, day_label, parse_event
 from dynamo_core.event.stages import stages_of
-from dynamo_core.intake import Answers, Upload, has_restarting_ids, read_definition, reconcile
+from dynamo_core.intake import Answers, Upload, read_definition
 from dynamo_core.intake.files import decode
 from dynamo_core.intake.findings import NO_ANSWERS
-from dynamo_core.intake.repeats.questions import count
-from dynamo_core.store import (
-    Batch,
-    Book,
-    Decision,
-    Entry,
-    File,
-    History,
-    Kind,
-    State,
-    Store,
-    StoredAssessment,
-    UnknownEventError,
-    decode_trials,
-)
+from dynamo_core.store import Batch, Decision, Entry, File, Kind, Store, StoredAssessment, UnknownEventError
+
+from .snapshots import Snapshot, StaleError, check_days, read_snapshot
+from .withdrawals import Reversal, batch_numbered, reverse
 
 __all__ = [
     "Batch",
@@ -41,53 +28,11 @@ __all__ = [
     "StaleError",
     "StoredAssessment",
     "UnknownEventError",
+    "check_days",
+    "read_snapshot",
 ]
 
 SNAPSHOTS_KEPT = 32
-
-
-class StaleError(DynamoError):
-    """The event has changed since the user looked at it, in a way that matters."""
-
-
-@dataclass(frozen=True, eq=False)
-class Snapshot:
-    """An event at one revision."""
-
-    id: str
-    revision: int
-    event: Event
-    trials: Trials
-    closed: frozenset[Day]
-    batch_numbers: tuple[int, ...]
-    """For each trial, the earliest standing upload that gave it its present values."""
-    keys: tuple[int, ...]
-    """For each trial, the number by which the ledger knows it through every correction."""
-    toml: str
-    build_choices: tuple[Builds, ...] = ()
-    """Each `[builds]` that the event has had, oldest first."""
-    decision: Decision | None = None
-    """The one that has closed the event."""
-    past: bool = False
-    """It was asked for as `ID@REVISION`, so it shows what was shown then."""
-
-    @property
-    def address(self) -> str:
-        """What names this state in a link or a command."""
-        return f"{self.id}@{self.revision}" if self.past else self.id
-
-
-@dataclass(frozen=True)
-class Reversal:
-    """What withdrawing or restoring an upload did to the trials."""
-
-    revision: int
-    added: int
-    removed: int
-    changed: int
-    held: int
-    """The upload's trials that stay as they are, because another upload speaks for them too."""
-    summary: str
 
 
 class Ledger:
@@ -153,27 +98,31 @@ class Ledger:
 
     def batch_file(self, event_id: str, number: int) -> Upload:
         with self.store.reading(event_id) as book:
-            return Upload(*book.files(_batch(book, number).revision)[0])
+            return Upload(*book.files(batch_numbered(book, number).revision)[0])
 
     def withdraw(self, event_id: str, number: int, author: str, reason: str = "") -> Reversal:
-        return self._reverse(event_id, number, author, reason, withdraw=True)
+        with self.store.writing(event_id, author, reason) as book:
+            return reverse(book, number, withdraw=True)
 
     def restore(self, event_id: str, number: int, author: str, reason: str = "") -> Reversal:
-        return self._reverse(event_id, number, author, reason, withdraw=False)
+        with self.store.writing(event_id, author, reason) as book:
+            return reverse(book, number, withdraw=False)
 
     def close_day(self, event_id: str, day: Day, author: str, reason: str = "") -> int:
         """Declare a day over. Returns the revision, which stays as it is if the day was closed already."""
         with self.store.writing(event_id, author, reason) as book:
             now = read_snapshot(book)
-            if day not in now.closed:
-                check_days(now.event, now.trials, now.closed | {day})
+            if day not in now.closed_by_hand:
+                check_days(now.event, now.all_trials, now.closed_by_hand | {day})
                 book.set_closed(day, True)
             return book.revision
 
     def reopen_day(self, event_id: str, day: Day, author: str, reason: str = "") -> int:
         with self.store.writing(event_id, author, reason) as book:
-            if day in book.history().closed:
+            if day in (now := read_snapshot(book)).closed_by_hand:
                 book.set_closed(day, False)
+            elif day in now.closed:
+                raise DynamoError(f"Nobody closed {day_label(day)}: pending or no-test trials show that it is over.")
             return book.revision
 
     def revise_plans(
@@ -200,7 +149,7 @@ class Ledger:
                 raise DynamoError("A revision cannot change an outcome's stages.")
             if event.earlier_tests.keys() - now.event.earlier_tests.keys():
                 raise DynamoError("A revision cannot add an earlier test.")
-            check_days(event, now.trials, now.closed)
+            check_days(event, now.all_trials, now.closed_by_hand)
             kept = [File(file.name, file.content) for file in files]
             book.define(toml_text, event.with_plan_rows(plan_rows).plan_rows, kept, now.event.earlier_rows)
             return book.revision
@@ -222,114 +171,8 @@ class Ledger:
             raise DynamoError("This upload is no longer waiting: files are held for one day. Choose the file again.")
         return Upload(*file)
 
-    def _reverse(self, event_id: str, number: int, author: str, reason: str, withdraw: bool) -> Reversal:
-        with self.store.writing(event_id, author, reason) as book:
-            batch, history, (_, event) = _batch(book, number), book.history(), book.definition()
-            if batch.withdrawn == withdraw:
-                raise DynamoError(f"{_name(batch)} is {'already' if withdraw else 'not'} withdrawn.")
-            before, after = history.state(history.withdrawn), history.state(history.withdrawn ^ {number})
-            if rival := _clash(event, history, before, after):
-                raise DynamoError(_refusal(batch, *(_batch(book, other) for other in rival)))
-            check_days(event, _trials(event, after), history.closed)
-            book.set_withdrawn(number, withdraw)
-            return _reversal(book.revision, batch, history, before, after)
-
-
-def read_snapshot(book: Book) -> Snapshot:
-    (toml, event), history = book.definition(), book.history()
-    state = history.state(history.withdrawn)
-    columns = [name for batch in book.batches() if not batch.withdrawn for name in batch.columns]
-    trials, batches = _trials(event, state, columns), tuple(trial.batch for trial in state.values())
-    choices = tuple(filter(None, (parse_event(text).builds for text in book.versions()))) if event.builds else ()
-    decision = book.decisions()[-1] if book.decided else None
-    return Snapshot(
-        book.event_id, book.revision, event, trials, history.closed, batches, tuple(state), toml, choices, decision
-    )
-
-
-def check_days(event: Event, trials: Trials, closed: Collection[Day]) -> None:
-    """Refuse a state in which a plan's remaining days could not be worked out."""
-    kinds = {isinstance(day, date): day for day in (*days_of(trials), *closed)}
-    if len(kinds) > 1:
-        raise DynamoError(
-            f"The event's tested and closed days would mix numbers ({day_label(kinds[False])}) and dates "
-            f"({day_label(kinds[True])}). Nothing was changed. Use one or the other, reopening a closed day if need be."
-        )
-    if event.plans and (undated := int(trials[DAY].isna().sum())):
-        raise DynamoError(
-            f"An event with a plan needs a day for every trial, and {count(undated, 'trial')} would have none. "
-            "Nothing was changed. Upload those trials again with their day first."
-        )
-
-
-def _trials(event: Event, state: State, columns: Sequence[str] = ()) -> Trials:
-    return decode_trials(event, (trial.cells for trial in state.values()), columns)
-
 
 def _columns(event: Event) -> object:
     """What stored trials were checked against."""
     levels = {name: set(factor.levels) for name, factor in event.factors.items()}
     return levels, {name: outcome.model for name, outcome in event.outcomes.items()}
-
-
-def _batch(book: Book, number: int) -> Batch:
-    batches = book.batches()
-    if not 1 <= number <= len(batches):
-        raise DynamoError(
-            f"The event '{book.event_id}' has no upload {number}. It has {count(len(batches), 'upload')}."
-        )
-    return batches[number - 1]
-
-
-def _name(batch: Batch) -> str:
-    return f"Upload {batch.number} ({batch.file_name})"
-
-
-def _clash(event: Event, history: History, before: State, after: State) -> tuple[int, int] | None:
-    """Two uploads that may hold the same trial in `after`, the earlier first.
-
-    Trials that come back are safe beside strangers only if, uploaded now, they would all be new with nothing to ask.
-    """
-    restarting = has_restarting_ids(event, _trials(event, before))
-
-    def overlap(group: State, others: State) -> bool:
-        outcome = reconcile(event, _trials(event, others), _trials(event, group), {}, restarting=restarting)
-        return not outcome.ready or len(outcome.new) < len(group) or bool(history.rivals(group, others))
-
-    def suspect(among: State, rest: State) -> int:
-        batches: dict[int, State] = defaultdict(dict)
-        for key, trial in among.items():
-            batches[trial.batch][key] = trial
-        return next((n for n in sorted(batches, reverse=True) if overlap(rest, batches[n])), max(batches))
-
-    for group, others in history.strangers(before, after):
-        if overlap(group, others):
-            first, second = sorted((suspect(group, others), suspect(others, group)))
-            return first, second
-    return None
-
-
-def _refusal(batch: Batch, earlier: Batch, later: Batch) -> str:
-    blocking = earlier if later == batch else later
-    return (
-        f"{_name(batch)} cannot be {'restored' if batch.withdrawn else 'withdrawn'}: trials could then be counted "
-        f"twice, once from {_name(earlier).replace('U', 'u', 1)} and once from {_name(later).replace('U', 'u', 1)}. "
-        f"Nothing was changed. Withdraw upload {blocking.number} first, or upload the file that is right, "
-        "and say how it relates to the stored trials."
-    )
-
-
-def _reversal(revision: int, batch: Batch, history: History, before: State, after: State) -> Reversal:
-    added, removed = len(after.keys() - before.keys()), len(before.keys() - after.keys())
-    both = before.keys() & after.keys()
-    changed = {key for key in both if before[key].cells != after[key].cells}
-    held = len((both - changed) & history.asserted[batch.number].keys())
-    effects = {
-        "brought back": added,
-        "taken out": removed,
-        "changed": len(changed),
-        "left in place by another upload": held,
-    }
-    told = ", ".join(f"{count(number, 'trial')} {effect}" for effect, number in effects.items() if number)
-    summary = f"{_name(batch)} is {'restored' if batch.withdrawn else 'withdrawn'}: {told or 'no trial is affected'}."
-    return Reversal(revision, added, removed, len(changed), held, summary)

@@ -2,21 +2,24 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, Table, func, insert, select, update
 
 from dynamo_core.errors import DynamoError
 from dynamo_core.event import Day, Event, Plan, Trials, parse_event
+from dynamo_core.event.scoring import Score
 
 from . import tables
 from .cells import day_from_json, day_to_json, decode_plan, encode_plan
 from .database import insert_if_absent
 from .history import History, withdrawn_batches
-from .records import VALID, Assertion, Batch, Decision, Entry, File, Kind, Tally
+from .records import Assertion, Batch, Correction, Decision, Entry, File, Kind, Tally
+
+T = TypeVar("T")
 
 
 def digest_of(content: bytes) -> str:
@@ -61,10 +64,12 @@ class Book:
         asserted: dict[int, dict[int, str | None]] = {
             entry.batch: {} for entry in entries if entry.batch is not None and entry.kind is Kind.BATCH
         }
-        query = select(said.c.batch, said.c.trial, said.c.cells, said.c.status).where(self._so_far(said))
-        for batch, trial, cells, status in self.connection.execute(query.order_by(said.c.revision)).all():
-            asserted[batch][trial] = cells if status == VALID else None
-        return History(entries, asserted)
+        query = select(said.c.batch, said.c.trial, said.c.cells).where(self._so_far(said))
+        for batch, trial, cells in self.connection.execute(query.order_by(said.c.revision)).all():
+            asserted[batch][trial] = cells
+        scored = self._by_entry(tables.scores, Score, "status", "reason")
+        corrected = self._by_entry(tables.corrections, Correction, "old_cells", "new_cells")
+        return History(entries, asserted, scored, corrected)
 
     def batches(self) -> list[Batch]:
         entries = self.entries()
@@ -95,6 +100,14 @@ class Book:
         names = tables.entry_files
         query = select(names.c.name, tables.files.c.content).join(tables.files).where(self._at(names, revision))
         return [File(*row) for row in self.connection.execute(query.order_by(names.c.position))]
+
+    def _by_entry(self, table: Table, record: Callable[..., T], *names: str) -> dict[int, dict[int, T]]:
+        """A table's rows by revision, then by trial."""
+        found: dict[int, dict[int, T]] = {}
+        query = select(table.c.revision, table.c.trial, *(table.c[name] for name in names)).where(self._so_far(table))
+        for revision, trial, *values in self.connection.execute(query.order_by(table.c.revision, table.c.trial)).all():
+            found.setdefault(revision, {})[trial] = record(*values)
+        return found
 
     def _so_far(self, table: Table) -> ColumnElement[bool]:
         return (table.c.event_id == self.event_id) & (table.c.revision <= self.revision)
@@ -147,10 +160,25 @@ class BookWriter(Book):
             **{f"{name}_trials": count for name, count in vars(tally).items()},
         }
         self._insert(tables.batches, [batch])
-        shared = {"batch": number, "status": VALID, "author": self.author}
-        rows = [{"trial": trial, "cells": cells, "file_row": row, **shared} for trial, cells, row in assertions]
+        shared = {"batch": number, "author": self.author}
+        rows = [
+            {"trial": trial, "cells": cells, "file_row": row, "status": (score or Score()).status, **shared}
+            for trial, cells, row, score in assertions
+        ]
         self._insert(tables.assertions, rows)
+        self._insert(
+            tables.scores, [{"trial": said.trial, **said.score._asdict()} for said in assertions if said.score]
+        )
         return number
+
+    def score(self, trials: Sequence[int], status: str) -> None:
+        self._enter(Kind.SCORING)
+        self._insert(tables.scores, [{"trial": trial, "status": status, "reason": self.reason} for trial in trials])
+
+    def correct(self, corrections: Mapping[int, Correction]) -> None:
+        self._enter(Kind.CORRECTION)
+        rows = [{"trial": trial, "old_cells": old, "new_cells": new} for trial, (old, new) in corrections.items()]
+        self._insert(tables.corrections, rows)
 
     def set_withdrawn(self, batch: int, withdrawn: bool) -> None:
         self._enter(Kind.WITHDRAWAL if withdrawn else Kind.RESTORATION, batch=batch)

@@ -1,7 +1,7 @@
 """Trials and plans as JSON text, which holds every float exactly and reads the same on every database."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from typing import Any
 
@@ -42,6 +42,20 @@ def completed(cells: str, before: str | None) -> str:
     own, earlier = json.loads(cells), json.loads(before or "{}")
     kept = {name: earlier[name] for name in own.pop(_UNTOLD, ()) if name in earlier}
     return _encode(own | kept)
+
+
+def encode_cells(cells: Mapping[str, Any]) -> str:
+    """Some of one trial's cells. None is a blank, and the mark of an exact value."""
+    return _encode({name: day_to_json(cell) if name == DAY else cell for name, cell in cells.items()})
+
+
+def decode_cells(text: str) -> dict[str, Any]:
+    cells: dict[str, Any] = json.loads(text)
+    return cells if cells.get(DAY) is None else cells | {DAY: day_from_json(cells[DAY])}
+
+
+def corrected(cells: str, after: str) -> str:
+    return _encode({name: cell for name, cell in (json.loads(cells) | json.loads(after)).items() if cell is not None})
 
 
 def decode_trials(event: Event, cells: Iterable[str], columns: Sequence[str] = ()) -> Trials:

@@ -6,8 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from dynamo_core.event import Day
-
-VALID = "valid"
+from dynamo_core.event.scoring import Score
 
 
 class Kind(StrEnum):
@@ -17,6 +16,8 @@ class Kind(StrEnum):
     BATCH = "batch"
     WITHDRAWAL = "withdrawal"
     RESTORATION = "restoration"
+    SCORING = "scoring"
+    CORRECTION = "correction"
     DAY_CLOSED = "day closed"
     DAY_REOPENED = "day reopened"
     DECISION = "decision"
@@ -35,6 +36,15 @@ class Assertion(NamedTuple):
     cells: str | None
     row: int | None = None
     """The row of the batch's file that says so."""
+    score: Score | None = None
+    """None if the file gives the trial no status."""
+
+
+class Correction(NamedTuple):
+    """The cells of one trial that a person changed, as `encode_cells` writes them."""
+
+    before: str
+    after: str
 
 
 @dataclass(frozen=True)
@@ -88,10 +98,13 @@ class Batch:
     withdrawn: bool
 
     @property
-    def effect(self) -> str:
+    def counts(self) -> str:
         counts = {"new": self.new, "corrected": self.changed, "removed": self.removed, "repeated": self.repeated}
-        told = ", ".join(f"{count:,} {effect}" for effect, count in counts.items() if count)
-        return f"withdrawn ({told})" if self.withdrawn else told
+        return ", ".join(f"{count:,} {effect}" for effect, count in counts.items() if count)
+
+    @property
+    def effect(self) -> str:
+        return f"withdrawn ({self.counts})" if self.withdrawn else self.counts
 
 
 @dataclass(frozen=True)

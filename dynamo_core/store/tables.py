@@ -164,6 +164,28 @@ assertions = Table(
     ForeignKeyConstraint(["event_id", "batch"], ["batches.event_id", "batches.number"]),
 )
 
+scores = Table(
+    "scores",
+    metadata,
+    _event_id(),
+    Column("revision", Integer, primary_key=True),
+    Column("trial", Integer, primary_key=True),
+    Column("status", String(16), nullable=False),
+    Column("reason", AnyText, nullable=False),
+    _part_of("entries"),
+)
+
+corrections = Table(
+    "corrections",
+    metadata,
+    _event_id(),
+    Column("revision", Integer, primary_key=True),
+    Column("trial", Integer, primary_key=True),
+    Column("old_cells", Text, nullable=False),
+    Column("new_cells", Text, nullable=False),
+    _part_of("entries"),
+)
+
 assessments = Table(
     "assessments",
     metadata,

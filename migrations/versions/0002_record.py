@@ -1,4 +1,6 @@
-"""The record: the director's decisions, and which assessments each revision showed."""
+"""The record: trials' scores and corrections, the director's decisions, and which assessments each revision showed."""
+
+from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
@@ -9,6 +11,17 @@ down_revision = "0001"
 
 def upgrade() -> None:
     _of_an_entry("decisions", *(sa.Column(name, sa.Text, nullable=False) for name in ("choice", "assessment")))
+    _of_an_entry(
+        "scores",
+        sa.Column("trial", sa.Integer, primary_key=True),
+        sa.Column("status", sa.String(16), nullable=False),
+        sa.Column("reason", sa.Text, nullable=False),
+    )
+    _of_an_entry(
+        "corrections",
+        sa.Column("trial", sa.Integer, primary_key=True),
+        *(sa.Column(name, sa.Text, nullable=False) for name in ("old_cells", "new_cells")),
+    )
     _of_an_entry(
         "briefings",
         sa.Column("part", sa.String(16), primary_key=True),
@@ -23,7 +36,7 @@ def upgrade() -> None:
     )
 
 
-def _of_an_entry(table: str, *columns: sa.Column[str]) -> None:
+def _of_an_entry(table: str, *columns: sa.Column[Any]) -> None:
     op.create_table(
         table,
         sa.Column("event_id", sa.String(64), primary_key=True),

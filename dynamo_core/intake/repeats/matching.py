@@ -208,7 +208,9 @@ class Matching:
         for row in [row for row, trial in self.same.items() if row.fills_in(trial)]:
             self.changed[row] = self.same.pop(row)
         differing = [
-            row for row, trial in self.same.items() if row.values != trial.values or row.others != trial.others
+            row
+            for row, trial in self.same.items()
+            if row.values != trial.values or row.others != trial.others or row.rescores(trial)
         ]
         for day, rows in by_day(differing).items():
             pairs = {row: self.same.pop(row) for row in rows}

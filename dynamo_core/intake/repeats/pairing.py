@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from dynamo_core.event import DAY, TRIAL, Day, Event, Trials, censoring, censoring_column, model_columns
+from dynamo_core.event.scoring import SCORE, SCORE_REASON
 
 MOST_TWINS = 0.1
 """Where more than this share of rows equal another row, equal values are common enough to be chance."""
@@ -31,10 +32,24 @@ class Row:
     """Runs that were stopped at the same length are equal by design, so their being equal shows nothing."""
     measured: frozenset[int]
     """The places in `values` of the outcomes that it has, and of their censoring."""
+    status: str | None = None
+    """None where a file does not say."""
+    reason: str | None = None
+    overruled: frozenset[str] = frozenset()
+    """The statuses in which a file has no say, because a person has scored the trial since it had them."""
+
+    @property
+    def cells(self) -> tuple[Any, ...]:
+        return self.id, self.day, *self.values, *self.others
+
+    def rescores(self, trial: "Row") -> bool:
+        if self.status is None or self.status in trial.overruled:
+            return False
+        return self.status != trial.status or self.reason not in (None, trial.reason)
 
     def fills_in(self, trial: "Row") -> bool:
         """Whether it gives a trial an outcome that it lacked, and contradicts nothing."""
-        if not self.measured > trial.measured:
+        if not self.measured > trial.measured or self.rescores(trial):
             return False
         gained = self.measured - trial.measured
         others = zip(trial.others, self.others, strict=True)
@@ -61,7 +76,8 @@ def rows_of(event: Event, trials: Trials, others: Sequence[str]) -> list[Row]:
     rest = zip(*(cells(trials, name) for name in others), strict=True) if others else repeat(())
     censored = np.any([censoring(trials, name) for name in event.outcomes], axis=0).tolist()
     ids, days = cells(trials, TRIAL), cells(trials, DAY)
-    return list(map(Row, range(len(trials)), ids, days, values, rest, censored, _measured(event, trials)))
+    scores = cells(trials, SCORE), cells(trials, SCORE_REASON)
+    return list(map(Row, range(len(trials)), ids, days, values, rest, censored, _measured(event, trials), *scores))
 
 
 def _measured(event: Event, trials: Trials) -> Iterable[frozenset[int]]:
@@ -118,6 +134,15 @@ def pair_in_part(rows: Sequence[Row], trials: Sequence[Row]) -> Pairs:
 def _closest_first(rows: list[Row], trials: list[Row]) -> Pairs:
     pairs: Pairs = {}
     likenesses: list[Key] = [lambda row: (row.id, row.others), lambda row: row.id, lambda row: row.others]
+    if any(row.status for row in rows):
+        # Among twins, a status goes to the trial that has it. One scored by hand takes whatever row is left.
+        likenesses[:0] = [
+            lambda row: (row.id, row.others, row.status, row.reason, bool(row.overruled)),
+            lambda row: (row.id, row.others, row.status, bool(row.overruled)),
+            lambda row: (row.id, row.others, row.status),
+        ]
+        trials = sorted(trials, key=lambda trial: not trial.overruled)
+        rows = sorted(rows, key=lambda row: row.status is None)
     for likeness in likenesses:
         waiting = defaultdict(list)
         for trial in reversed(trials):
@@ -150,6 +175,8 @@ class Evidence(Enum):
     def of(cls, event: Event, stored: Sequence[Row], rows: Sequence[Row]) -> "Evidence":
         first = len(event.factors)
         if all(value in (0.0, 1.0, None) for table in (stored, rows) for row in table for value in row.values[first:]):
+            return cls.HIT_OR_MISS
+        if not any(row.measured for row in rows):
             return cls.HIT_OR_MISS
         if any(row.censored for row in rows):
             return cls.HIT_OR_MISS if all(row.censored for row in rows) else cls.COARSE

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from dynamo_core.event import Day, day_label, day_order
 from dynamo_core.intake.findings import Question
+from dynamo_core.wording import counted
 
 from .pairing import Pairs
 
@@ -13,19 +14,15 @@ CORRECT, KEEP = "correct", "keep"
 SKIP, MOVE = "skip", "move"
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def same_day(day: Day | None, equal: int, more: int, missing: int) -> Question:
     """`equal` rows match stored trials, `more` do not, and `missing` stored trials are not in the file."""
-    text = f"The event already has {count(equal + missing, 'trial')} {_for([day])}, and the file has {equal + more:,}"
+    text = f"The event already has {counted(equal + missing, 'trial')} {_for([day])}, and the file has {equal + more:,}"
     text += f", {equal:,} of them with the same values as stored ones." if equal else "."
-    adding = f"add {count(more, 'trial')}" + (f", leaving out the {equal:,} already stored" if equal else "")
+    adding = f"add {counted(more, 'trial')}" + (f", leaving out the {equal:,} already stored" if equal else "")
     choices = {ADD: f"keep the stored trials and {adding if more else 'add nothing'}"}
     if equal:
         choices[ADD_ALL] = f"every row is a further trial, even where the values are the same: add {equal + more:,}"
-    choices[REPLACE] = f"the file is the full list: remove {count(missing, 'stored trial')} and add {more:,}"
+    choices[REPLACE] = f"the file is the full list: remove {counted(missing, 'stored trial')} and add {more:,}"
     question = "Does the file add to the stored trials, or replace them?"
     return Question(SAME_DAY, f"{text} There are no trial ids to tell them apart. {question}", choices, _scope(day))
 
@@ -33,19 +30,19 @@ def same_day(day: Day | None, equal: int, more: int, missing: int) -> Question:
 def lacking(day: Day | None, repeated: int, more: int, missing: int) -> Question:
     """Every row has an id, but `missing` stored trials of the day are not in the file."""
     text = (
-        f"The file repeats {count(repeated, 'stored trial')} {_for([day])} and has {more:,} more, but lacks "
+        f"The file repeats {counted(repeated, 'stored trial')} {_for([day])} and has {more:,} more, but lacks "
         f"{missing:,}. Were those left out, or renamed or deleted?"
     )
     choices = {
-        ADD: f"only left out: keep them, and add {count(more, 'trial')}",
-        REPLACE: f"the file is the full list: remove {count(missing, 'stored trial')} and add {more:,}",
+        ADD: f"only left out: keep them, and add {counted(more, 'trial')}",
+        REPLACE: f"the file is the full list: remove {counted(missing, 'stored trial')} and add {more:,}",
     }
     return Question(SAME_DAY, text, choices, _scope(day))
 
 
 def changed(day: Day | None, pairs: Pairs, example: str) -> Question:
     text = (
-        f"The file differs from {count(len(pairs), 'stored trial')} {_for([day])} ({example}). "
+        f"The file differs from {counted(len(pairs), 'stored trial')} {_for([day])} ({example}). "
         "Is the file a correction?"
     )
     choices = {
@@ -58,7 +55,7 @@ def changed(day: Day | None, pairs: Pairs, example: str) -> Question:
 
 def reused_ids(day: Day | None, pairs: Pairs) -> Question:
     text = (
-        f"The file gives {count(len(pairs), 'trial id')} {_for([day])} that the event already has "
+        f"The file gives {counted(len(pairs), 'trial id')} {_for([day])} that the event already has "
         f"{_for(trial.day for trial in pairs.values())}, such as '{next(iter(pairs)).id}'. "
         "Do the ids start again each day, or are these the same trials?"
     )
@@ -75,7 +72,7 @@ def copied(day: Day | None, pairs: Pairs) -> Question:
     sources = {trial.day for trial in pairs.values()}
     renumbered = sources == {day}
     text = (
-        f"The file has {count(len(pairs), 'row')} {_for([day])} with the same values as trials stored "
+        f"The file has {counted(len(pairs), 'row')} {_for([day])} with the same values as trials stored "
         f"{'under other ids' if renumbered else _for(sources)}. Are they the same trials?"
     )
     choices = {SKIP: "the same trials: leave them as they are stored", ADD: "new trials with the same values: add them"}
@@ -88,7 +85,7 @@ def copied(day: Day | None, pairs: Pairs) -> Question:
 
 def coinciding(day: Day | None, equal: int) -> Question:
     text = (
-        f"The file has {count(equal, 'row')} {_for([day])} with the same values as trials already stored, "
+        f"The file has {counted(equal, 'row')} {_for([day])} with the same values as trials already stored, "
         "which could be chance. Are they the same trials?"
     )
     choices = {SKIP: "the same trials: do not count them again", ADD: "further trials with the same values: add them"}

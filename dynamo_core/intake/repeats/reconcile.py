@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
 from typing import Any
@@ -22,14 +22,28 @@ from dynamo_core.event import (
     no_trials,
 )
 from dynamo_core.event.names import fold
+from dynamo_core.event.scoring import (
+    SCORE,
+    SCORE_REASON,
+    STATUS,
+    STATUS_REASON,
+    VALID,
+    Overruled,
+    is_valid,
+    scores_of,
+    with_scores,
+    without_outcome,
+)
 from dynamo_core.event.stages import stage_columns
 from dynamo_core.intake.cells.notation import written
 from dynamo_core.intake.detection import stranded_measurements, told_outcomes
 from dynamo_core.intake.findings import Answers, Problem, Question
+from dynamo_core.intake.limits import MAX_FINDINGS
+from dynamo_core.wording import counted
 
 from .matching import Matching
+from .overruled import as_the_file_knows
 from .pairing import Evidence, Pairs, Row, cells, ids_restart, rows_of
-from .questions import count
 
 
 @dataclass(frozen=True)
@@ -46,7 +60,7 @@ class Reconciliation:
     """What importing a file would do. Rows go by the file's index. Until it is `ready`, it is only a forecast."""
 
     merged: Trials
-    """The trials afterwards: the known ones that remain, in their order, then the new ones."""
+    """All trials afterwards, of any status: the known ones that remain, in their order, then the new ones."""
     removed: Trials
     """The known trials that a replace takes away, under their index in `known`."""
     new: tuple[int, ...] = ()
@@ -76,18 +90,26 @@ class Reconciliation:
 
 
 def reconcile(
-    event: Event, known: Trials, incoming: Trials, answers: Answers, *, seen: bool = False, restarting: bool = False
+    event: Event,
+    known: Trials,
+    incoming: Trials,
+    answers: Answers,
+    *,
+    seen: bool = False,
+    restarting: bool = False,
+    overruled: Mapping[int, Overruled] | None = None,
 ) -> Reconciliation:
     """Set `incoming` against `known`.
 
     A caller that knows more than the two tables show can say so: `seen`, that this very file is among the uploads
-    that make up `known`; `restarting`, that the event's ids start again each day.
+    that make up `known`; `restarting`, that the event's ids start again each day; `overruled`, what people have
+    set aside in the known trials, by position.
     """
-    known = _with_censoring(event, known)
+    known = _with_censoring(event, with_scores(known, scores_of(known)) if SCORE in incoming else known)
     incoming = _spelled_as(known, _with_censoring(event, incoming))
     # An outcome that the file never gives is no part of the comparison, so its stored values stand.
     told = event.only(told_outcomes(event, incoming) or event.outcomes)
-    others = [name for name in incoming if name not in (TRIAL, DAY, *model_columns(event))]
+    others = [name for name in incoming if name not in (TRIAL, DAY, SCORE, SCORE_REASON, *model_columns(event))]
     stored, rows = rows_of(told, known, others), rows_of(told, incoming, others)
     numbers, columns = incoming.index.tolist(), [TRIAL, DAY, *model_columns(told), *others]
 
@@ -95,10 +117,14 @@ def reconcile(
     if problems:
         return Reconciliation(known, known.iloc[:0], problems=tuple(problems))
 
+    for position, past in (overruled or {}).items():
+        stored[position].overruled = past.statuses
+    stored, stale = as_the_file_knows(stored, rows, columns, _with_exact_marks(event, overruled or {}))
     matching = Matching(stored, rows, Evidence.of(told, stored, rows), answers)
     matching.restarting |= restarting
     matching.run(seen, partial(_describe, told, columns, numbers))
-    return _outcome(event, told, known, incoming, matching, columns)
+    outcome = _outcome(event, told, known, incoming, matching, columns)
+    return replace(outcome, notes=(*outcome.notes, *_handwork_notes(matching, stale)))
 
 
 def has_restarting_ids(event: Event, trials: Trials) -> bool:
@@ -121,7 +147,11 @@ def _outcome(
     changes = (Change(numbers[row.position], _shown(told, columns, row, old)) for row, old in matching.changed.items())
     untold = [name for name in event.outcomes if name not in told.outcomes]
     merged = _merged(event, known, incoming.iloc[new], matching.changed | named, remains, columns)
-    problems = (*_erasures(known[~remains], untold), *stranded_measurements(event, merged))
+    problems = (
+        *_erasures(known[~remains], untold),
+        *stranded_measurements(event, merged),
+        *_unmeasured(event, merged, vouched),
+    )
     return Reconciliation(
         merged=merged,
         removed=known[~remains],
@@ -145,15 +175,42 @@ def _untold_stages(event: Event, known: Trials, untold: list[str]) -> list[str]:
 
 def _notes(named: int, filled: int) -> Iterator[str]:
     if named:
-        yield f"The file gives ids to {count(named, 'stored trial')} that had none."
+        yield f"The file gives ids to {counted(named, 'stored trial')} that had none."
     if filled:
-        yield f"The file fills in an outcome that {count(filled, 'stored trial')} lacked."
+        yield f"The file fills in an outcome that {counted(filled, 'stored trial')} lacked."
+
+
+def _handwork_notes(matching: Matching, stale: int) -> Iterator[str]:
+    if stale:
+        yield f"The file still has old values for {counted(stale, 'trial')} corrected by hand. The corrections stand."
+    pairs = (matching.same | matching.changed).items()
+    if outdated := sum(row.status in trial.overruled and row.status != trial.status for row, trial in pairs):
+        yield f"The file has another status for {counted(outdated, 'trial')} scored by hand. Those scores stand."
+
+
+def _unmeasured(event: Event, merged: Trials, vouched: Mapping[int, int]) -> Iterator[Problem]:
+    if SCORE in merged:
+        for position in np.flatnonzero(is_valid(merged) & without_outcome(event, merged))[:MAX_FINDINGS].tolist():
+            remedy = "Give its outcome, or keep the stored values."
+            yield Problem("This would leave a valid trial with no outcome.", remedy, vouched.get(position))
+
+
+def _with_exact_marks(event: Event, overruled: Mapping[int, Overruled]) -> dict[int, Overruled]:
+    """The ledger leaves blank the censoring of an exact value, which a `Row` has as zero."""
+    marks = set(map(censoring_column, event.outcomes))
+
+    def marked(old: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: cell or 0.0 if name in marks else cell for name, cell in old.items()}
+
+    return {position: past._replace(cells=tuple(map(marked, past.cells))) for position, past in overruled.items()}
 
 
 def _erasures(removed: Trials, untold: list[str]) -> Iterator[Problem]:
     for name in untold:
         if held := int(removed[name].notna().sum()):
-            fault = f"Replacing would erase '{name}' from {count(held, 'stored trial')}, and the file does not give it."
+            fault = (
+                f"Replacing would erase '{name}' from {counted(held, 'stored trial')}, and the file does not give it."
+            )
             yield Problem(fault, "Add the rows instead, put that column in the file, or withdraw the earlier upload.")
 
 
@@ -163,8 +220,12 @@ def _merged(event: Event, known: Trials, new: Trials, altered: Pairs, remains: A
     for row, trial in altered.items():
         for name, (_, after) in _differences(columns, row, trial).items():
             table[name][trial.position] = after
+        if row.rescores(trial):
+            table[SCORE][trial.position], table[SCORE_REASON][trial.position] = row.status, row.reason
     kept = np.concatenate([remains, np.ones(len(new), dtype=bool)])
     merged = {name: pd.Series(old + cells(new, name), dtype=kinds.get(name, "str")) for name, old in table.items()}
+    if SCORE in merged:
+        merged[SCORE] = merged[SCORE].fillna(VALID)
     for outcome, name in stage_columns(event).items():
         if name in merged:  # a file with no such column can still turn a miss into a hit
             merged[name] = merged[name].where(merged[outcome] == 0)
@@ -173,9 +234,8 @@ def _merged(event: Event, known: Trials, new: Trials, altered: Pairs, remains: A
 
 def _differences(columns: list[str], row: Row, trial: Row) -> dict[str, tuple[Any, Any]]:
     """A row with no id or no day leaves the stored one as it is."""
-    before = (trial.id, trial.day, *trial.values, *trial.others)
     after = (row.id or trial.id, trial.day if row.day is None else row.day, *row.values, *row.others)
-    return {name: (old, new) for name, old, new in zip(columns, before, after, strict=True) if old != new}
+    return {name: (old, new) for name, old, new in zip(columns, trial.cells, after, strict=True) if old != new}
 
 
 def _shown(event: Event, columns: list[str], row: Row, trial: Row) -> dict[str, tuple[Any, Any]]:
@@ -190,7 +250,11 @@ def _shown(event: Event, columns: list[str], row: Row, trial: Row) -> dict[str, 
                 for values in both
             )
             differences[name] = old, new
-    return {name: differences[name] for name in columns if name in differences}
+    shown = {name: differences[name] for name in columns if name in differences}
+    if row.rescores(trial):
+        scores = {STATUS: (trial.status, row.status), STATUS_REASON: (trial.reason, row.reason)}
+        shown |= {name: (old, new) for name, (old, new) in scores.items() if old != new}
+    return shown
 
 
 def _describe(event: Event, columns: list[str], numbers: list[int], row: Row, trial: Row) -> str:

@@ -1,0 +1,84 @@
+"""Recognising rows that still say what a person has since corrected, so that an old sheet undoes nothing."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from dynamo_core.event.scoring import Overruled
+
+from .pairing import Pairs, Row, by_day, ids_conflict, ids_restart, pair
+
+Formers = Mapping[Row, Sequence[Mapping[int, Any]]]
+"""For each corrected trial, its former values by their place in `Row.cells`."""
+
+
+def as_the_file_knows(
+    stored: list[Row], rows: list[Row], columns: Sequence[str], overruled: Mapping[int, Overruled]
+) -> tuple[list[Row], int]:
+    """The stored trials, with a correction undone wherever the file still has the old value, and how many those are.
+
+    Such a row then matches its trial like any repeat, and differs from it only where the file has news.
+    """
+    places = {name: place for place, name in enumerate(columns)}
+    formers = {
+        stored[position]: [{places[n]: v for n, v in old.items()} for old in past.cells if old.keys() <= places.keys()]
+        for position, past in overruled.items()
+        if past.cells
+    }
+    if not formers:
+        return stored, 0
+    undone = {trial: _undone(trial, row, formers) for row, trial in _find(stored, rows, formers).items()}
+    stale = sum(old.cells != trial.cells for trial, old in undone.items())
+    return [undone.get(trial, trial) for trial in stored], stale
+
+
+def _find(stored: list[Row], rows: list[Row], formers: Formers) -> Pairs:
+    """The row for each corrected trial: by its id, or else by values that no uncorrected trial accounts for."""
+    restarting = ids_restart(stored) or ids_restart(rows)
+    named = [row for row in rows if row.id is not None]
+    pairs = pair(named, stored, lambda row: (row.id, row.day if restarting else None))
+    taken = set(pairs.values())
+    rows, free = [row for row in rows if row not in pairs], [trial for trial in stored if trial not in taken]
+    untouched = [trial for trial in free if trial not in formers]
+    alike = pair((row for row in rows if row.id is None), untouched, _likeness)
+    taken = set(alike.values())
+    nameless = (trial for trial in untouched if trial.id is None and trial not in taken)
+    alike |= pair((row for row in rows if row.id is not None), nameless, _likeness)
+    waiting, corrected = [row for row in rows if row not in alike], [trial for trial in free if trial in formers]
+    return {row: trial for row, trial in pairs.items() if trial in formers} | _by_values(waiting, corrected, formers)
+
+
+def _likeness(row: Row) -> object:
+    return row.day, row.values
+
+
+def _by_values(rows: list[Row], trials: list[Row], formers: Formers) -> Pairs:
+    """As many pairs as can be made, since one trial's old value may be another's new one."""
+    from scipy.optimize import linear_sum_assignment
+
+    days, fits = by_day(rows), defaultdict[Row, dict[Row, float]](dict)
+    for trial in trials:
+        for day in {None, trial.day, *(old[1] for old in formers[trial] if 1 in old)}:
+            for row in days.get(day, ()):
+                old = _undone(trial, row, formers)
+                if old.values == row.values and row.day in (None, old.day) and not ids_conflict(row, old):
+                    fits[row][trial] = 1 + ((old.others == row.others) + (old.cells == trial.cells) / 2) / len(rows) / 2
+    if not fits:
+        return {}
+    worth = [[fit.get(trial, 0.0) for trial in trials] for fit in fits.values()]
+    chosen, candidates = zip(*linear_sum_assignment(worth, maximize=True), strict=True), list(fits)
+    return {candidates[row]: trials[trial] for row, trial in chosen if worth[row][trial]}
+
+
+def _undone(trial: Row, row: Row, formers: Formers) -> Row:
+    cells, said = list(trial.cells), row.cells
+    for old in formers[trial]:
+        if all(said[place] == value for place, value in old.items()):
+            cells = [old.get(place, cell) for place, cell in enumerate(cells)]
+    # A row with no id or no day says nothing of them.
+    name, day = (own if given is None else cell for own, given, cell in zip(trial.cells[:2], said, cells, strict=False))
+    end = 2 + len(trial.values)
+    values = tuple(cells[2:end])
+    measured = row.measured if values == row.values else trial.measured
+    return replace(trial, id=name, day=day, values=values, others=tuple(cells[end:]), measured=measured)
