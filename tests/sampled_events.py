@@ -1,10 +1,8 @@
-"""Made-up events for the sampled models, and a simulator of their trials that shares no code with the product."""
+"""Made-up events for the sampled models."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from tests.events import case, example, made_up
 from tests.oracles import regression
@@ -60,19 +58,3 @@ def radar(kind):
     trials = base.trials.assign(hit=1.0 * (base.trials["poo_error_m"] < base.trials["poo_error_m"].quantile(0.83)))
     outcome |= {"day_shift": 0.5} if "day" in kind else {}
     return base.but(outcomes={"hit": outcome}, requirements=cases).with_trials(trials)
-
-
-class Truth(NamedTuple):
-    coefficients: np.ndarray
-    sigma: float
-    tau: float
-
-
-def simulated(outcome, truth, x, shifts, rng):
-    """Outcomes in real units at the rows of x, each with its day's shift."""
-    location = x @ truth.coefficients + shifts
-    if outcome["model"] == "logistic":
-        return 1.0 * (rng.random(len(x)) < expit(location))
-    errors = rng.standard_t(outcome["tails"], len(x)) if "tails" in outcome else rng.standard_normal(len(x))
-    y = location + truth.sigma * errors
-    return np.exp(y) if outcome["model"] == "lognormal" else y

@@ -14,8 +14,8 @@ from dynamo_core.knowledge import prior_knowledge
 from dynamo_core.knowledge.sampled import sampler, tempering
 from dynamo_core.knowledge.sampled.cases import bounds_of, chance
 from tests.events import case, made_up
-from tests.oracles.calibration import true_oe
-from tests.sampled_events import KINDS, LOAD, Truth, censored, logistic, small, with_outcome
+from tests.oracles import regression
+from tests.sampled_events import KINDS, LOAD, censored, logistic, small, with_outcome
 
 DRAWS = 2**14
 EVEN = ndtri((np.arange(8192) + 0.5) / 8192)
@@ -101,11 +101,23 @@ def test_day_shifts_against_the_marginal_likelihood():
     assert knowledge.summary()["y"]["day_shift"]["mean"] == pytest.approx(expected, abs=0.015)
 
 
+def true_oe(tables, coefficients, sigma, tau):
+    (_, outcome), (nodes, weights) = regression.outcome(tables), np.polynomial.legendre.leggauss(24)
+    shifts, shares = np.polynomial.hermite_e.hermegauss(24)
+    location = (coefficients[0] + coefficients[1] * nodes)[:, None] + tau * shifts
+    if outcome["model"] == "logistic":
+        met = expit(location)
+    else:
+        z = (tables["requirements"][0]["at_most"] - location) / sigma
+        met = stdtr(outcome["tails"], z) if "tails" in outcome else ndtr(z)
+    return weights @ met @ shares / (2 * shares.sum())
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_oe_is_the_chance_on_a_new_day_averaged_over_the_profile(kind):
     knowledge = known(small(kind), 512)
     draws, cases = knowledge.parameter_draws(8, np.random.default_rng(0)), knowledge.posterior.cases
-    expected = [true_oe(small(kind).tables, Truth(draw[:2], *np.exp(draw[2:4]))) for draw in draws.T]
+    expected = [true_oe(small(kind).tables, draw[:2], *np.exp(draw[2:4])) for draw in draws.T]
     assert cases.oe(draws)[0] == pytest.approx(expected, abs=1e-4)
     x = knowledge.model.matrix(pd.DataFrame({"load": np.linspace(0.125, 49.875, 200)}))
     bounds = bounds_of(knowledge.model, small(kind).event.requirements[0])
@@ -122,7 +134,7 @@ def test_order_and_batches_do_not_matter(kind):
 
 
 def test_a_weight_is_a_power_on_the_likelihood():
-    scenario = small("all at once")
+    scenario = with_outcome(small("censored"), tails=4)
     halves = pd.concat([scenario.trials] * 2).assign(**{WEIGHT: 0.5})
     assert known(scenario.with_trials(halves), 512).summary() == known(scenario, 512).summary()
 
