@@ -44,8 +44,6 @@ def sampling_faults(event: Event) -> Iterator[Fault]:
     for name, outcome in event.outcomes.items():
         if not outcome.conjugate and event.utility.construction != "intrinsic":
             yield "utility.construction", f"The model of '{name}' is sampled, and supports only \"intrinsic\"."
-        if event.earlier_tests and getattr(outcome, "day_shift", None):
-            yield "earlier_tests", f"These cannot be used with the 'day_shift' of '{name}'. Put them in its prior."
 
 
 def running_faults(event: Event) -> Iterator[Fault]:

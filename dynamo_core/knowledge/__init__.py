@@ -2,10 +2,10 @@
 
 from dynamo_core.event import Event
 from dynamo_core.event.outcomes import HitMiss, Logistic, MissDistance, Regression, TimeToFailure
-from dynamo_core.event.trials import earlier_results
 
 from .bands import BandKnowledge, bands_of, one_sided
 from .detection import DetectionKnowledge
+from .earlier import earlier_trials
 from .hit_miss import HitMissKnowledge
 from .joint import JointKnowledge, parts_of
 from .normal import NormalKnowledge
@@ -22,7 +22,7 @@ def prior_knowledge(event: Event) -> Knowledge:
         known: Knowledge = JointKnowledge(event, tuple(_with_bands(event.only(names)) for names in parts))
     else:
         known = _with_bands(event)
-    return known.update(earlier_results(event)) if event.earlier_tests else known
+    return known.update(earlier_trials(event)) if event.earlier_tests else known
 
 
 def _with_bands(event: Event) -> Knowledge:

@@ -19,12 +19,23 @@ from dynamo_core.event.outcomes import Logistic, Regression, RegressionPrior
 from dynamo_core.event.terms import coefficients_of
 from dynamo_core.event.trials import weights_of
 from dynamo_core.knowledge.design import Design, coded
+from dynamo_core.knowledge.earlier import EARLIER_DAY
 from dynamo_core.knowledge.protocol import Array
 
 from .likelihood import Hits, Likelihood, Measurements
 
 COEFFICIENTS, LOG_SIGMA, LOG_TAU, SHIFT = slice(-3), -3, -2, -1
 NO_SHIFT = -200.0  # ln τ
+
+
+class Point(NamedTuple):
+    """All the unknowns, with the draws on the last axis."""
+
+    coefficients: Array
+    shifts: Array
+    """Each day's, times the square root of its power."""
+    sigma: Array
+    tau: Array
 
 
 class Evidence(NamedTuple):
@@ -35,20 +46,32 @@ class Evidence(NamedTuple):
     side: Array
     weight: Array
     day: Array
-    """Positions in `days`."""
-    days: list[Day]
+    """Positions in `powers`. The days of earlier tests come first."""
+    powers: Array
+    """Each day's discount: the largest weight of its trials. Empty where days have no shifts."""
+    latest_day: Day | None
+    """If further trials could share its shift."""
 
     @classmethod
     def of(cls, model: "Model", trials: Trials) -> Self:
         name = model.design.outcome
         trials = trials[trials[name].notna().to_numpy() & (weights_of(trials) > 0)]
-        day, days = _days(trials, name) if model.outcome.day_shift else (np.zeros(len(trials)), [])
+        day, powers, latest = np.zeros(len(trials)), np.zeros(0), None
+        if model.outcome.day_shift and len(trials):
+            day, latest = _days(trials, name)
+            powers = pd.Series(weights_of(trials)).groupby(day).max().to_numpy()
+            latest = latest if powers[-1] == 1 else None
         y = model.scaled(trials[name].to_numpy(dtype=float))
         rows = np.column_stack([day, y, censoring(trials, name), weights_of(trials), model.matrix(trials)]) + 0.0
         rows = rows[np.lexsort(rows.T[::-1])]
         starts = np.flatnonzero(np.diff(rows, axis=0, prepend=np.nan).any(axis=1))
         repeats, rows = np.diff(starts, append=len(rows)), rows[starts]
-        return cls(rows[:, 4:], rows[:, 1], rows[:, 2], rows[:, 3] * repeats, rows[:, 0].astype(int), days)
+        return cls(rows[:, 4:], rows[:, 1], rows[:, 2], rows[:, 3] * repeats, rows[:, 0].astype(int), powers, latest)
+
+    def by_day(self, values: Array) -> Array:
+        """Sums over the first axis."""
+        starts = np.searchsorted(self.day, range(len(self.powers)))
+        return np.add.reduceat(values, starts) if len(starts) else values[:0]
 
     @property
     def limits(self) -> tuple[float, float]:
@@ -104,10 +127,11 @@ class Model:
         return np.exp(y.clip(-200, 200)) if self.outcome.positive else y
 
 
-def _days(trials: Trials, outcome: str) -> tuple[Array, list[Day]]:
-    if not len(trials):
-        return np.zeros(0), []
-    if DAY not in trials or trials[DAY].isna().any():
+def _days(trials: Trials, outcome: str) -> tuple[Array, Day | None]:
+    """Each trial's place among the days, and this event's latest."""
+    trials = trials.reindex(columns=[DAY, EARLIER_DAY])
+    own = trials[EARLIER_DAY].isna()
+    if (own & trials[DAY].isna()).any():
         raise DynamoError(f"'{outcome}' has a 'day_shift', so every trial needs a day. Add a 'day' column.")
-    positions, days = pd.factorize(trials[DAY], sort=True)
-    return positions, list(days)
+    (positions, days), (before, earlier) = (pd.factorize(trials[name], sort=True) for name in (DAY, EARLIER_DAY))
+    return np.where(own, len(earlier) + positions, before), days[-1] if len(days) else None

@@ -38,7 +38,7 @@ class Posterior:
         shares = np.array([case.weight for case in model.design.event.requirements]) + 1e-9
         pieces = np.array_split(parameters, -(-len(weights) // PIECE), axis=1)
         order = np.argsort(np.concatenate([shares @ cases.rough_oe(piece) for piece in pieces]), kind="stable")
-        likelihood, latest = model.likelihood(evidence.limits), evidence.days[-1] if evidence.days else None
+        likelihood, latest = model.likelihood(evidence.limits), evidence.latest_day
         belief = Belief.matching(parameters, weights)
         return cls(model, likelihood, latest, cases, belief, parameters[:, order], np.cumsum(weights[order]))
 

@@ -39,9 +39,7 @@ def sample(target: Target, wanted: int) -> Cloud:
     """About `wanted` effective draws, or as many as the caps on effort allow."""
     rng, fewest = np.random.default_rng(0), min(wanted, FEWEST)
     pilot = max(min(PILOT, wanted // 2), 32 * target.width)
-    most = max(
-        min(8 * wanted, EFFORT // (len(target.evidence.y) + 4 * target.width), MEMORY // target.model.width), 4 * fewest
-    )
+    most = max(min(8 * wanted, EFFORT // target.cost, MEMORY // target.model.width), 4 * fewest)
     concave, population = target.model.likelihood().concave, None
     proposal, share = _adapted(target, pilot, rng) if concave else (_wide(target.width), 0.0)
     if share < FAIR:

@@ -9,8 +9,9 @@ covariance of c given the shifts, both in units of σ:
 That is only a change of variables, so the density in z is exact. It removes the funnels between c, σ, τ and the shifts.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from scipy import linalg
@@ -18,21 +19,13 @@ from scipy.special import log_ndtr, ndtri_exp
 
 from dynamo_core.knowledge.protocol import Array
 
-from .model import NO_SHIFT, Evidence, Model
+from .discount import DiscountedDays
+from .model import NO_SHIFT, Evidence, Model, Point
 
 CHUNK = 2**15  # elements that stay in the processor's cache
 MOST_STEPS = 100
 FURTHEST = 150.0  # ln σ from its peak, past which squares overflow
 _SHARES = 0.5 ** np.arange(8)  # of a Newton step
-
-
-class Point(NamedTuple):
-    """All the unknowns, with the draws on the last axis."""
-
-    coefficients: Array
-    shifts: Array
-    sigma: Array
-    tau: Array
 
 
 @dataclass(frozen=True)
@@ -46,6 +39,7 @@ class Target:
     axes: Array  # U
     precisions: Array  # κ
     pulls: Array  # b
+    discounted: DiscountedDays
 
     @classmethod
     def of(cls, model: Model, evidence: Evidence) -> Self:
@@ -54,7 +48,7 @@ class Target:
         start = model.guess if prior else np.zeros_like(model.guess)
         sigma = np.hypot(prior.sigma, np.abs(evidence.y - evidence.x @ start).max(initial=0)) if prior else 1.0
         scales = np.array([[sigma], [model.outcome.day_shift or np.exp(NO_SHIFT)]])
-        target = cls._about(model, evidence, Point(start[:, None], np.zeros((len(evidence.days), 1)), *scales))
+        target = cls._about(model, evidence, Point(start[:, None], np.zeros((len(evidence.powers), 1)), *scales))
         for _ in range(MOST_STEPS):
             before, target = target, cls._about(model, evidence, target._climbed())
             moved = np.abs(target._location(target.peak) - target._location(before.peak)).max(initial=0)
@@ -67,6 +61,11 @@ class Target:
         scales = bool(self.model.scale_prior) + bool(self.model.outcome.day_shift)
         return len(self.centre) + len(self.pulls) + scales
 
+    @property
+    def cost(self) -> int:
+        """Of one draw's density, in trials."""
+        return len(self.evidence.y) + self.discounted.cost + 4 * self.width
+
     def log_density(self, z: Array) -> Array:
         """Up to a constant, for (width, draws)."""
         point, logs = self._point(z), np.zeros(z.shape[1])
@@ -77,6 +76,8 @@ class Target:
             # The Jacobian, with the prior's own powers of σ and τ taken out.
             logs -= np.log1p(self.precisions[:, None] * np.square(point.tau / point.sigma)).sum(axis=0) / 2
             logs -= np.square(self._tau_probit(z)) / 2
+        if len(self.discounted.days):
+            logs += np.concatenate([self.discounted.correction(some) for some in self._chunks(point)])
         return np.asarray(logs + self._log_fit(point))
 
     def parameters(self, z: Array) -> Array:
@@ -85,8 +86,9 @@ class Target:
 
     @classmethod
     def _about(cls, model: Model, evidence: Evidence, peak: Point) -> Self:
-        x, y, side, weight, day, days = evidence
-        coefficients, shifts = peak.coefficients[:, 0], peak.shifts[day, 0] if days else 0.0
+        x, y, side, weight, day, powers, _ = evidence
+        stretch = 1 / np.sqrt(powers)
+        coefficients, shifts = peak.coefficients[:, 0], (stretch * peak.shifts[:, 0])[day] if len(powers) else 0.0
         lesson = model.likelihood().lesson(y, side, x @ coefficients + shifts, peak.sigma, np.zeros(len(y)))
         information = weight * lesson.information
         pull = weight * lesson.score * peak.sigma + information * shifts
@@ -95,13 +97,13 @@ class Target:
         root = linalg.solve_triangular(triangle, np.eye(len(triangle)))
         step = pull @ (x @ root) - (np.square(model.sharpness) * (coefficients - model.guess)) @ root
 
-        def by_day(values: Array) -> Array:
-            return np.add.reduceat(values, np.searchsorted(day, range(len(days)))) if days else values[:0]
-
-        coupling = by_day(information[:, None] * (x @ root))
-        precisions, axes = np.linalg.eigh(np.diag(by_day(information)) - coupling @ coupling.T)
-        pulls = (by_day(pull) - coupling @ step) @ axes
-        return cls(model, evidence, peak, coefficients + root @ step, root, coupling, axes, precisions.clip(0), pulls)
+        coupling = stretch[:, None] * evidence.by_day(information[:, None] * (x @ root))
+        precisions, axes = np.linalg.eigh(np.diag(evidence.by_day(information) / powers) - coupling @ coupling.T)
+        pulls, centre = (stretch * evidence.by_day(pull) - coupling @ step) @ axes, coefficients + root @ step
+        discounted = DiscountedDays.of(
+            model.likelihood(), evidence, information, pull + information * (x @ coefficients)
+        )
+        return cls(model, evidence, peak, centre, root, coupling, axes, precisions.clip(0), pulls, discounted)
 
     def _climbed(self) -> Point:
         """The best share of a Newton step, and then a step of EM for σ and τ."""
@@ -110,12 +112,12 @@ class Target:
         best = Point(*(values[..., [self._log_fit(tried).argmax()]] for values in tried))
         if scale := self.model.outcome.day_shift:
             doubt = np.square(peak.sigma) / (self.precisions + np.square(peak.sigma / peak.tau))
-            squares = np.square(best.shifts).sum() + doubt.sum() + scale**2
-            best = best._replace(tau=np.sqrt([squares / (len(doubt) + 1)]))
+            squares = np.square(best.shifts).sum() + self.evidence.powers @ np.square(self.axes) @ doubt + scale**2
+            best = best._replace(tau=np.sqrt([squares / (self.evidence.powers.sum() + 1)]))
         return best._replace(sigma=replace(self, peak=best)._next_sigma())
 
     def _next_sigma(self) -> Array:
-        peak, (_, y, side, weight, _, _) = self.peak, self.evidence
+        peak, (_, y, side, weight, *_) = self.peak, self.evidence
         if not (prior := self.model.scale_prior):
             return peak.sigma
         lesson = self.model.likelihood().lesson(y, side, self._location(peak)[:, 0], peak.sigma, np.zeros(len(y)))
@@ -153,19 +155,21 @@ class Target:
     def _tau_probit(self, z: Array) -> Array:
         """τ as the standard normal at the same quantile of its prior."""
         peak = -ndtri_exp(log_ndtr(-self.peak.tau / self.model.outcome.day_shift) + np.log(2))
-        return np.asarray(peak + z[-1] / np.sqrt(1 + len(self.pulls) / 4))
+        return np.asarray(peak + z[-1] / np.sqrt(1 + self.evidence.powers.sum() / 4))
 
     def _location(self, point: Point) -> Array:
         location = self.evidence.x @ point.coefficients
-        return np.asarray(location + point.shifts[self.evidence.day] if len(point.shifts) else location)
+        shifts = point.shifts / np.sqrt(self.evidence.powers[:, None])
+        return np.asarray(location + shifts[self.evidence.day] if len(shifts) else location)
+
+    def _chunks(self, point: Point) -> Iterator[Point]:
+        step = max(CHUNK // max(len(self.evidence.y), 1), 16)
+        return (Point(*(values[..., at : at + step] for values in point)) for at in range(0, len(point.tau), step))
 
     def _log_fit(self, point: Point) -> Array:
         """The log-likelihood, and the exponents of the priors of c and of the shifts."""
-        (_, y, side, weight, _, _), likelihood = self.evidence, self.model.likelihood()
+        (_, y, side, weight, *_), likelihood = self.evidence, self.model.likelihood()
         strain = (point.coefficients - self.model.guess[:, None]) * self.model.sharpness[:, None] / point.sigma
         logs = -(np.square(strain).sum(axis=0) + np.square(point.shifts / point.tau).sum(axis=0)) / 2
-        step = max(CHUNK // max(len(y), 1), 16)
-        for start in range(0, len(logs), step):
-            some = Point(*(values[..., start : start + step] for values in point))
-            logs[start : start + step] += weight @ likelihood.log_density(y, side, self._location(some), some.sigma)
-        return np.asarray(logs)
+        fits = [weight @ likelihood.log_density(y, side, self._location(one), one.sigma) for one in self._chunks(point)]
+        return np.asarray(logs + np.concatenate(fits))
