@@ -5,13 +5,9 @@ from typing import Any
 
 from dash import ALL, ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
 
-from dynamo_core.decision import Assessment
 from dynamo_core.errors import DynamoError
-from dynamo_core.event import Event, day_label
-from dynamo_core.figures import words
-from dynamo_core.figures.chart import Table
-from dynamo_core.figures.formats import cell, counted, number, percent
-from dynamo_core.intake import Answers, Reconciliation, as_written
+from dynamo_core.event import day_label
+from dynamo_core.intake import Answers
 from dynamo_core.roles import Role, needs, visitor
 from dynamo_core.service.imports import Preview, import_uploads, preview
 from dynamo_core.service.jobs import Job
@@ -25,16 +21,15 @@ from .widgets.basics import (
     clicked,
     download_link,
     field,
-    figure_tile,
     notice,
     progress,
     resting,
-    table,
     ticker,
     ticks,
 )
 from .widgets.builds import builds_card, register_builds
-from .widgets.files import ask, drop_zone, gather_answers, problems_table
+from .widgets.files import drop_zone, gather_answers
+from .widgets.preview import file_preview, save_label, verdict_effect
 from .widgets.shell import EVENT_ID, REVISION, Visit, event_link
 
 PATH, TITLE, ROLE = "upload", "Upload", Role.ANALYST
@@ -71,9 +66,11 @@ def layout(visit: Visit) -> Children:
         style="stack",
         aside=template,
     )
+    reason = dcc.Input(id="uploads-reason", value="", placeholder="It goes on the record")
     history = card(
         "Uploads so far",
         html.Div(id="uploads-receipt"),
+        html.Div(field("Reason, if you withdraw or restore one", reason), className="reversal-reason"),
         html.Div(id="uploads"),
         dcc.Store(id="uploads-pressed"),
         style="stack",
@@ -124,11 +121,11 @@ def register(app: Dash, workspace: Workspace) -> None:
         found = previewed(event_id, seen)
         outcome = found.reconciliation if found.ready else None
         saves = bool(outcome and outcome.alters)
-        body = _preview(ledger.snapshot(event_id).event, files[0]["name"], found, answers)
+        body = file_preview(ledger.snapshot(event_id).event, files[0]["name"], found, answers)
         dayless = (
             found.reading.needs_day or "day" in answers or (bool(outcome) and found.reading.trials["day"].isna().any())
         )
-        return [body, seen if saves else None, not dayless, False, not saves, _save_label(outcome)]
+        return [body, seen if saves else None, not dayless, False, not saves, save_label(outcome)]
 
     @app.callback(
         Output("upload-effect", "children"), resting("upload"), Input("upload-seen", "data"), ticks("upload"), EVENT_ID
@@ -141,7 +138,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         before = workspace.assessment(now)
         after = workspace.simulation(found.situation(now)).glance(0.25)
         if before.result and after.result:
-            return _effect(found.event, before.result, after.result.assessment), True
+            return verdict_effect(found.event, before.result, after.result.assessment), True
         waited_for: Job[Any] = before if after.result else after
         if waited_for.running:
             return progress(f"Working out the effect, which you need not wait for. {waited_for.step}"), False
@@ -200,15 +197,21 @@ def register(app: Dash, workspace: Workspace) -> None:
     )
 
     @app.callback(
-        Output("uploads-receipt", "children"), Input("uploads-pressed", "data"), EVENT_ID, prevent_initial_call=True
+        Output("uploads-receipt", "children"),
+        Output("uploads-reason", "value"),
+        Input("uploads-pressed", "data"),
+        State("uploads-reason", "value"),
+        EVENT_ID,
+        prevent_initial_call=True,
     )
     @needs(Role.ANALYST)
-    def reverse(pressed: dict[str, Any], event_id: str) -> Children:
+    def reverse(pressed: dict[str, Any], reason: str | None, event_id: str) -> list[Any]:
         act = ledger.withdraw if pressed["type"] == "withdraw" else ledger.restore
         try:
-            return notice(act(event_id, pressed["number"], visitor().name).summary, "success")
+            done = act(event_id, pressed["number"], visitor().name, (reason or "").strip())
         except DynamoError as error:
-            return notice(str(error), "error")
+            return [notice(str(error), "error"), no_update]
+        return [notice(done.summary, "success"), ""]
 
     @app.callback(
         Output("uploads", "children"),
@@ -225,71 +228,6 @@ def register(app: Dash, workspace: Workspace) -> None:
 
 def _with_typed(answers: Answers, **typed: str | None) -> Answers:
     return {**answers, **{key: text for key, text in typed.items() if text and text.strip()}}
-
-
-def _preview(event: Event, name: str, found: Preview, answers: Answers) -> list[Children]:
-    parts: list[Children] = [html.H3(name), *ask("upload", found.questions, answers)]
-    if found.problems:
-        count = sum(problem.count for problem in found.problems)
-        message = f"{counted(count, 'problem')} to mend. Nothing is saved. Fix the file and drop it here again."
-        parts += [notice(message, "error"), problems_table(found.problems)]
-    if (outcome := found.reconciliation) and not found.problems:
-        if found.ready:
-            parts.append(_counts(outcome))
-        if found.ready and not outcome.alters:
-            parts.append(notice("There is nothing new in this file, so there is nothing to save."))
-        changes = [
-            [str(c.row), column, cell(old), cell(new)]
-            for c in outcome.changed
-            for column, (old, new) in c.cells.items()
-        ]
-        if changes:
-            parts.append(table(Table(["Changed row", "Column", "Stored", "In the file"], changes)))
-        if found.ready:
-            parts += [
-                _rows("new row", as_written(event, found.reading.trials.loc[list(outcome.new)])),
-                _rows("trial to be removed", as_written(event, outcome.removed)),
-            ]
-    if found.notes:
-        parts.append(problems_table(found.notes, "Worth a look"))
-    return parts
-
-
-def _counts(outcome: Reconciliation) -> Children:
-    counts = {"New": outcome.new, "Changed": outcome.changed, "Repeated, and skipped": outcome.repeated}
-    tiles = [figure_tile(f"{len(rows):,}", label) for label, rows in counts.items()]
-    if len(outcome.removed):
-        tiles.append(figure_tile(f"{len(outcome.removed):,}", "Removed", tone="warning"))
-    return html.Div(tiles, className="tiles")
-
-
-def _rows(noun: str, trials: Any) -> Children:
-    if trials.empty:
-        return None
-    rows = [list(map(cell, row)) for row in trials.head(200).itertuples(index=False)]
-    label = f"Each {noun}, as read" + (f" (the first 200 of {len(trials):,})" if len(trials) > 200 else "")
-    return html.Details([html.Summary(label), table(Table(list(trials), rows))])
-
-
-def _save_label(outcome: Reconciliation | None) -> str:
-    if outcome is None:
-        return "Save"
-    counts = {"new trial": len(outcome.new), "correction": len(outcome.changed), "removal": len(outcome.removed)}
-    return f"Save {', '.join(counted(count, noun) for noun, count in counts.items() if count)}".strip()
-
-
-def _effect(event: Event, before: Assessment, after: Assessment) -> Children:
-    old, new = (words.advice(event, assessment) for assessment in (before, after))
-    flipped = before.recommendation != after.recommendation
-    advice = f"{old.headline} → {new.headline}" if flipped else f"{new.headline}, as before"
-    label, move = "OE", f"{percent(before.oe.mean, 1)} → {percent(after.oe.mean, 1)}"
-    if words.stated_reading(event) and (was := words.reading(event, before)) and (now := words.reading(event, after)):
-        label, move = now.label, f"{number(was.median)} → {number(now.median)}"
-    tiles = [
-        figure_tile(move, f"{label}, once saved", words.cases_met(after)),
-        figure_tile(advice, f"{new.lead_in}, once saved", new.reason, "wide warning" if flipped else "wide"),
-    ]
-    return html.Div(tiles, className="tiles")
 
 
 def _batch(event_id: str, batch: Batch) -> Children:

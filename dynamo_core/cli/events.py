@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from .options import AsJson, Database, EventFile, EventId, answering, opened
+from .scoring import Reason
 
 UploadNumber = Annotated[int, typer.Argument(metavar="UPLOAD", help="The upload's number, from `dynamo uploads`.")]
 
@@ -80,12 +81,12 @@ def builds(
 
 @commands.command()
 def export(event_id: EventId, db: Database = None) -> None:
-    """Print an event's trials as CSV."""
+    """Print an event's trials as CSV, with each one's status if any is not valid."""
     from dynamo_core.intake import trials_csv
 
     with opened(db) as workspace:
         now = workspace.ledger.snapshot(event_id)
-    sys.stdout.buffer.write(trials_csv(now.event, now.trials).encode())
+    sys.stdout.buffer.write(trials_csv(now.event, now.all_trials).encode())
 
 
 @commands.command()
@@ -104,14 +105,14 @@ def uploads(event_id: EventId, db: Database = None) -> None:
 
 
 @commands.command()
-def withdraw(event_id: EventId, number: UploadNumber, db: Database = None) -> None:
+def withdraw(event_id: EventId, number: UploadNumber, reason: Reason = "", db: Database = None) -> None:
     """Take an upload's trials out of the event. The upload is kept."""
     with opened(db) as workspace:
-        print(workspace.ledger.withdraw(event_id, number, workspace.author).summary)
+        print(workspace.ledger.withdraw(event_id, number, workspace.author, reason.strip()).summary)
 
 
 @commands.command()
-def restore(event_id: EventId, number: UploadNumber, db: Database = None) -> None:
+def restore(event_id: EventId, number: UploadNumber, reason: Reason = "", db: Database = None) -> None:
     """Put a withdrawn upload back."""
     with opened(db) as workspace:
-        print(workspace.ledger.restore(event_id, number, workspace.author).summary)
+        print(workspace.ledger.restore(event_id, number, workspace.author, reason.strip()).summary)

@@ -54,7 +54,7 @@ def read_upload(event: Event, upload: Upload, answers: Answers = NO_ANSWERS) -> 
             report.notes.add(Problem("There are no trials under the header.", "Check that this is the right file."))
         _note_absent_outcomes(event, table, report)
         table = _with_outcomes(event, table, excused(table, scoring), report)
-        needs_day = bool(_why_days(event)) and _may_take_day(table)
+        needs_day = bool(why_days(event)) and _may_take_day(table)
         trials = _trials(event, _unscored(table, scoring), report).assign(**read_scores(table, scoring, report))
         check_detections(event, table, trials, report)
     return Reading(
@@ -138,7 +138,7 @@ def _with_outcomes(event: Event, table: Table, excused: Any, report: Report) -> 
     return table.without(lacking)
 
 
-def _why_days(event: Event) -> str | None:
+def why_days(event: Event) -> str | None:
     shifting = any(outcome.needs_days for outcome in event.outcomes.values())
     return "a plan" if event.plans else "a 'day_shift'" if shifting else None
 
@@ -157,7 +157,7 @@ def _days(event: Event, table: Table, report: Report) -> Any:
 
 def _report_undated(event: Event, table: Table, undated: Any, report: Report) -> None:
     rows = table.rows[undated]
-    if (reason := _why_days(event)) and undated.all():
+    if (reason := why_days(event)) and undated.all():
         fault = f"This event has {reason}, so every trial needs a day."
         dated = next((other for other in table.others if fold(other) in _OTHER_NAMES[DAY]), None)
         column = f"rename the column '{dated}' to 'day'" if dated else "put it in a column named 'day'"

@@ -34,7 +34,7 @@ def read_stages(event: Event, table: Table, results: Mapping[str, Any], report: 
     for outcome, name in stage_columns(event).items():
         unstaged = results[outcome] == 0
         if heading := headings.get(name):
-            failed = _stages(table.column(heading), stages_of(event)[outcome], report)
+            failed = read_stage_names(table.column(heading), stages_of(event)[outcome], report)
             unmeasured = table.blank(outcome) if outcome in table.known else np.ones(len(failed), dtype=bool)
             _check_misplaced(table, heading, pd.notna(failed) & (results[outcome] == 1), "is a hit", report)
             _check_misplaced(table, heading, pd.notna(failed) & unmeasured, f"has no '{outcome}'", report)
@@ -46,7 +46,7 @@ def read_stages(event: Event, table: Table, results: Mapping[str, Any], report: 
     return columns
 
 
-def _stages(column: Column, stages: Sequence[str], report: Report) -> Any:
+def read_stage_names(column: Column, stages: Sequence[str], report: Report) -> Any:
     found = list(map(level_finder(stages), column.values))
 
     def explain(code: int) -> tuple[str, str]:

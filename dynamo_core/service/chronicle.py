@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from dynamo_core.event import DAY, TRIAL, Event, censoring_column, day_label
+from dynamo_core.event.scoring import scores_of
+from dynamo_core.figures.chart import Table
 from dynamo_core.figures.formats import cell
+from dynamo_core.intake import as_written
 from dynamo_core.intake.cells.notation import written
 from dynamo_core.store import Batch, Correction, Entry, History, Kind, Standing, decode_cells
 from dynamo_core.wording import counted
 
 from .ledger import Ledger
-from .snapshots import NUMBERED
+from .snapshots import NUMBERED, Snapshot
 
 MOST_NAMED = 4
 
@@ -58,16 +61,31 @@ def trial_history(ledger: Ledger, event_id: str, key: int) -> list[Deed]:
     return deeds
 
 
+def history_table(ledger: Ledger, event_id: str, key: int) -> Table:
+    rows = [
+        [f"{deed.entry.time:%Y-%m-%d %H:%M} UTC", deed.entry.author, deed.text, deed.reason]
+        for deed in trial_history(ledger, event_id, key)
+    ]
+    return Table(["When", "Who", "What", "Why"], rows)
+
+
+def roll_table(now: Snapshot) -> Table:
+    """Every trial under the name that a command takes, with what the model reads."""
+    values = as_written(now.event, now.all_trials)[[DAY, *now.event.factors, *now.event.outcomes]]
+    rows = zip(now.roll.names, values.itertuples(index=False), scores_of(now.all_trials), strict=True)
+    return Table(["Trial", *values, "Status", "Reason"], [[name, *map(cell, row), *score] for name, row, score in rows])
+
+
 def scoring_words(names: Sequence[str], status: str) -> str:
-    return f"Scored {_named(names)} {status}"
+    return f"Scored {named(names)} {status}"
 
 
 def correction_words(event: Event, names: Sequence[str], corrections: Collection[Correction]) -> str:
     changes = [_changes(event, *map(decode_cells, correction)) for correction in corrections]
     if all(change == changes[0] for change in changes):
-        return f"Corrected {_named(names)}: {_from_to(changes[0])}"
+        return f"Corrected {named(names)}: {_from_to(changes[0])}"
     news = {name: new for change in changes for name, (_, new) in change.items()}
-    return f"Corrected {_named(names)}: {', '.join(f'{name} to {new}' for name, new in news.items())}"
+    return f"Corrected {named(names)}: {', '.join(f'{name} to {new}' for name, new in news.items())}"
 
 
 def _handwork(event: Event, history: History, entry: Entry, cells: dict[int, str]) -> str:
@@ -132,7 +150,7 @@ def _shown(event: Event, cells: Mapping[str, Any]) -> dict[str, str]:
     return {name: cell(value) for name, value in each()}
 
 
-def _named(names: Sequence[str]) -> str:
+def named(names: Sequence[str]) -> str:
     if len(names) > MOST_NAMED:
         return f"{counted(len(names), 'trial')} ({', '.join(names[: MOST_NAMED - 1])}, …)"
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

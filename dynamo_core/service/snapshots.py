@@ -48,6 +48,12 @@ class Roll:
         ids = self.trials[TRIAL].mask(self.trials[TRIAL].duplicated(keep=False)).fillna("").tolist()
         return [name or f"{NUMBERED}{key}" for name, key in zip(ids, self.keys, strict=True)]
 
+    def positions(self, keys: Sequence[int]) -> list[int]:
+        places = {key: position for position, key in enumerate(self.keys)}
+        if not places.keys() >= set(keys):
+            raise StaleError("The trials have just changed. Check the table, and try again.")
+        return [places[key] for key in keys]
+
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:

@@ -5,7 +5,7 @@ Only a batch brings a trial in. A score or a correction holds for as long as som
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeAlias
 
 from dynamo_core.event import Day, censoring_column
@@ -61,6 +61,10 @@ class History:
     @property
     def closed(self) -> frozenset[Day]:
         return closed_days(self.entries)
+
+    def until(self, revision: int) -> "History":
+        corrected = {made: said for made, said in self.corrected.items() if made <= revision}
+        return replace(self, entries=self.entries[:revision], corrected=corrected)
 
     def state(self, without: Collection[int]) -> State:
         """The trials that stand if just these batches are withdrawn."""
@@ -171,7 +175,7 @@ class History:
 
 
 def _former(cells: str, corrections: Sequence[Correction]) -> Iterator[dict[str, Any]]:
-    now, latest = decode_cells(cells), {}
+    now, latest = decode_cells(cells), dict[str, Any]()
     for correction in corrections:
         latest |= decode_cells(correction.after)
     for correction in corrections:

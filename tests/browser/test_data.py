@@ -48,7 +48,7 @@ def test_a_file_is_mended_saved_withdrawn_and_restored(site):
 
 def test_trials_are_filtered_sorted_and_exported(site):
     page = site.open(f"/events/{site.event()}/trials")
-    expect(page.locator("#trials-count")).to_have_text("As of day 3, 54 trials")
+    expect(page.locator("#trials-count")).to_have_text("As of day 3, 54 trials: 54 valid. Spent $522k.")
     everything = list(csv.DictReader(io.StringIO(downloaded(page, page.get_by_role("link", name="Export all")))))
     wanted = sorted((row for row in everything if row["munition"] == "Type 3"), key=lambda r: float(r["poo_error_m"]))
     assert (len(everything), len(wanted)) == (54, 18)
