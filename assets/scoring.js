@@ -6,7 +6,7 @@
     ...window.dash_clientside.dynamo,
     chosenTrials(rows) {
       const count = rows?.length ?? 0;
-      return [[!count, !count, count !== 1], count ? `${count.toLocaleString("en")} selected` : "Select trials by a tick, or with the arrow keys and Space"];
+      return [[!count, !count, count !== 1], count ? `${count.toLocaleString("en")} selected` : "Click trials to select them, or use the arrow keys and Space"];
     },
     async askScoring(_clicks, revision) {
       const pressed = dash_clientside.dynamo.pressed();

@@ -25,7 +25,12 @@ GRID = {
     "enableCellTextSelection": True,
     "animateRows": False,
     "localeText": {"noRowsToShow": "No trials to show"},
-    "rowSelection": {"mode": "multiRow", "selectAll": "filtered", "enableClickSelection": True},
+    "rowSelection": {
+        "mode": "multiRow",
+        "selectAll": "filtered",
+        "enableClickSelection": True,
+        "enableSelectionWithoutKeys": True,
+    },
     "selectionColumnDef": {"pinned": "left", "minWidth": 48},
 }
 ROW_CLASSES = {"excluded": f"params.data.status != '{VALID}'", PENDING: f"params.data.status == '{PENDING}'"}

@@ -42,7 +42,7 @@ def read_correction(
     names = [_column(name, columns) for name in typed]
     if len(set(names)) < len(names):
         raise DynamoError("A column is given twice. Give each once. Nothing was changed.")
-    sheet, report = sheet_of(SOURCE, [names, list(typed.values())], "\t"), Report(answers)
+    sheet, report = sheet_of(SOURCE, [names, list(typed.values())], ","), Report(answers)
     places = {name: place for place, name in enumerate(names)}
     table = Table(Header(sheet, 0, names, {}, []), np.array([_ROW]), places, {})
     values = _values(event, table, report)

@@ -62,7 +62,7 @@ def read_scores(table: Table, headings: dict[str, str], report: Report) -> dict[
     column, reason = table.column(headings[SCORE]), headings.get(SCORE_REASON)
     if (unexplained := excused(table, headings) & table.blank(reason or SCORE_REASON)).any():
         fault = f"No reason is given for the status in {rows_in_words(table.rows[unexplained])}."
-        report.notes.add(Problem(fault, f"Reports list the reasons, from a column named '{STATUS_REASON}'."))
+        report.notes.add(Problem(fault, f"To put one on the record, add a column named '{STATUS_REASON}'."))
     return {
         SCORE: pd.array(column.spread(list(map(status_meant, column.values))), dtype="str"),
         SCORE_REASON: read_text(table.column(reason)) if reason else pd.array([None] * len(table.rows), dtype="str"),

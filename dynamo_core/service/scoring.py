@@ -9,7 +9,7 @@ from typing import Any
 from dynamo_core.errors import DynamoError
 from dynamo_core.event import DAY, TRIAL, Event, Trials, censoring_column, day_label
 from dynamo_core.event.names import nearest
-from dynamo_core.event.scoring import STATUSES, Score
+from dynamo_core.event.scoring import STATUSES, Score, valid_trials
 from dynamo_core.event.stages import stage_columns
 from dynamo_core.intake import Answers, IntakeError, Problem, has_restarting_ids
 from dynamo_core.intake.builds import choose_builds
@@ -22,7 +22,7 @@ from dynamo_core.store import BookWriter, Correction, State, decode_cells, encod
 from .chronicle import correction_words, scoring_words
 from .imports import adopt_builds
 from .ledger import Ledger
-from .snapshots import NUMBERED, Snapshot, StaleError, check_days, contradictions, read_snapshot
+from .snapshots import NUMBERED, Snapshot, StaleError, check_days, contradictions, read_snapshot, table_of
 
 LONGEST_TEXT = 2000
 
@@ -116,23 +116,24 @@ def _amending(
                 name = _names(seen, [key])[0]
                 raise StaleError(f"Trial {name} has changed since you saw it. Nothing was saved. Look at it again.")
         yield book, now, {key: state[key] for key in keys}
-        _check(book, now, read_snapshot(book), answers)
+        _check(book, now, answers)
 
 
-def _check(book: BookWriter, before: Snapshot, after: Snapshot, answers: Answers) -> None:
-    event, trials = after.event, after.all_trials
+def _check(book: BookWriter, before: Snapshot, answers: Answers) -> None:
+    event, history = before.event, book.history()
+    trials = table_of(event, history.state(history.withdrawn))
     for position, fault in contradictions(event, trials):
         raise DynamoError(
             f"Trial {before.roll.names[position]} would {fault}. Nothing was changed. Correct that first."
         )
     if why_days(event) and trials[DAY].isna().sum() > before.all_trials[DAY].isna().sum():
         raise DynamoError(f"This event has {why_days(event)}, so every trial needs a day. Nothing was changed.")
-    check_days(event, trials, after.closed_by_hand)
+    check_days(event, trials, history.closed)
     _check_ids(before.all_trials, trials, has_restarting_ids(event, before.all_trials))
-    choice = choose_builds(event, before.trials, after.trials, answers)
+    choice = choose_builds(event, before.trials, valid_trials(trials), answers)
     if unanswered := [question for question in choice.questions if question.answer(answers) is None]:
         raise IntakeError("A new build would count", questions=unanswered)
-    adopt_builds(book, after, choice.builds)
+    adopt_builds(book, before, choice.builds)
 
 
 def _check_ids(before: Trials, after: Trials, restarting: bool) -> None:

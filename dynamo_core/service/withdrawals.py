@@ -1,6 +1,6 @@
 """Withdrawing an upload and restoring it, without letting any trial count twice."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from dynamo_core.errors import DynamoError
@@ -107,12 +107,14 @@ def _refusal(batch: Batch, earlier: Batch, later: Batch) -> str:
 def _reversal(revision: int, batch: Batch, history: History, before: State, after: State) -> Reversal:
     added, removed = after.keys() - before.keys(), before.keys() - after.keys()
     both = before.keys() & after.keys()
-    changed = {key for key in both if (before[key].cells, before[key].score) != (after[key].cells, after[key].score)}
+    rescored = {key for key in both if before[key].score.status != after[key].score.status}
+    changed = rescored | {key for key in both if before[key].cells != after[key].cells}
     held = len((both - changed) & history.asserted[batch.number].keys())
     effects = {
         "brought back": len(added),
         "taken out": len(removed),
-        "changed": len(changed),
+        "changed": len(changed - rescored),
+        **Counter(f"now {after[key].score.status}" for key in sorted(rescored)),
         "left in place by another upload": held,
     }
     told = ", ".join(f"{counted(number, 'trial')} {effect}" for effect, number in effects.items() if number)

@@ -137,7 +137,7 @@ class History:
         """Each includes the status that the person gave, whose reason a file does not replace either."""
         had: dict[int, frozenset[str]] = {}
         found = {}
-        for entry in self._standing(self.withdrawn):
+        for entry in self.entries:
             for key, score in self.scored.get(entry.revision, {}).items():
                 had[key] = had.get(key, frozenset({VALID})) | {score.status}
                 if entry.kind is Kind.SCORING:

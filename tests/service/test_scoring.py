@@ -18,6 +18,7 @@ from dynamo_core.store import Assertion, File, Tally
 EVENT = """
 name = "Scored"
 requirements = [{{ name = "All", probability = 0.8, {case} }}]
+utility.roll_up = "mean"
 factors.mode = {{ levels = ["A", "B"] }}
 decisions.accept = {{ if_meets = 1, if_fails = -1 }}
 decisions.reject = {{ if_meets = 0, if_fails = 0 }}
@@ -125,7 +126,8 @@ def test_the_record_says_what_was_done(event):
 
 def test_a_wrong_amendment_changes_nothing(event):
     outcomes = HITS % ', stages = ["launch", "track"]' + "\n" + NORMAL % ', given = "hit"'
-    live = event(outcomes=outcomes, case='outcome = "y", at_most = 50', plan=[1])
+    cases = 'outcome = "y", at_most = 50 }, { name = "Hits", probability = 0.8, outcome = "hit"'
+    live = event(outcomes=outcomes, case=cases, plan=[1])
     live.put("trial,day,mode,hit,y,stage,status | T1,1,A,hit,41,, | T2,1,A,miss,,track, | T3,1,A,,,,pending")
     refusals = {
         "not one of this factor's levels": {"mode": "C"},
@@ -277,7 +279,7 @@ class Model:
 
 
 def test_random_acts_agree_with_a_simple_model(ledger):
-    check_random_acts(ledger, seed=3, steps=30)
+    check_random_acts(ledger, seed=4, steps=30)
 
 
 def check_random_acts(ledger, seed, steps, ids=True):

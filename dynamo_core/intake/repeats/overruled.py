@@ -1,13 +1,16 @@
 """Recognising rows that still say what a person has since corrected, so that an old sheet undoes nothing."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from dynamo_core.event import Event, censoring_column
 from dynamo_core.event.scoring import Overruled
+from dynamo_core.wording import counted
 
-from .pairing import Pairs, Row, by_day, ids_conflict, ids_restart, pair
+from .matching import Matching
+from .pairing import Pairs, Row, ids_conflict, ids_restart, pair
 
 Formers = Mapping[Row, Sequence[Mapping[int, Any]]]
 """For each corrected trial, its former values by their place in `Row.cells`."""
@@ -31,6 +34,26 @@ def as_the_file_knows(
     undone = {trial: _undone(trial, row, formers) for row, trial in _find(stored, rows, formers).items()}
     stale = sum(old.cells != trial.cells for trial, old in undone.items())
     return [undone.get(trial, trial) for trial in stored], stale
+
+
+def with_exact_marks(event: Event, overruled: Mapping[int, Overruled]) -> dict[int, Overruled]:
+    """The ledger leaves blank the censoring of an exact value, which a `Row` has as zero."""
+    marks = set(map(censoring_column, event.outcomes))
+
+    def marked(old: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: cell or 0.0 if name in marks else cell for name, cell in old.items()}
+
+    return {position: past._replace(cells=tuple(map(marked, past.cells))) for position, past in overruled.items()}
+
+
+def handwork_notes(matching: Matching, stale: int, overruled: Mapping[int, Overruled]) -> Iterator[str]:
+    if stale:
+        yield f"The file still has old values for {counted(stale, 'trial')} corrected by hand. The corrections stand."
+    pairs = (matching.same | matching.changed).items()
+    if outdated := sum(row.status in trial.overruled and row.status != trial.status for row, trial in pairs):
+        yield f"The file has another status for {counted(outdated, 'trial')} scored by hand. Those scores stand."
+    if lost := sum(trial.position in overruled for trial in matching.removed):
+        yield f"Replacing removes {counted(lost, 'trial')} scored or corrected by hand. New rows do not inherit that."
 
 
 def _find(stored: list[Row], rows: list[Row], formers: Formers) -> Pairs:
@@ -57,10 +80,14 @@ def _by_values(rows: list[Row], trials: list[Row], formers: Formers) -> Pairs:
     """As many pairs as can be made, since one trial's old value may be another's new one."""
     from scipy.optimize import linear_sum_assignment
 
-    days, fits = by_day(rows), defaultdict[Row, dict[Row, float]](dict)
+    # Only rows that agree in what nobody corrected need a closer look.
+    corrected = frozenset(place - 2 for trial in trials for old in formers[trial] for place in old)
+    near, fits = defaultdict(list), defaultdict[Row, dict[Row, float]](dict)
+    for row in rows:
+        near[row.day, row.apart_from(corrected)].append(row)
     for trial in trials:
         for day in {None, trial.day, *(old[1] for old in formers[trial] if 1 in old)}:
-            for row in days.get(day, ()):
+            for row in near.get((day, trial.apart_from(corrected)), ()):
                 old = _undone(trial, row, formers)
                 if old.values == row.values and row.day in (None, old.day) and not ids_conflict(row, old):
                     fits[row][trial] = 1 + ((old.others == row.others) + (old.cells == trial.cells) / 2) / len(rows) / 2

@@ -42,7 +42,7 @@ from dynamo_core.intake.limits import MAX_FINDINGS
 from dynamo_core.wording import counted
 
 from .matching import Matching
-from .overruled import as_the_file_knows
+from .overruled import as_the_file_knows, handwork_notes, with_exact_marks
 from .pairing import Evidence, Pairs, Row, cells, ids_restart, rows_of
 
 
@@ -119,12 +119,12 @@ def reconcile(
 
     for position, past in (overruled or {}).items():
         stored[position].overruled = past.statuses
-    stored, stale = as_the_file_knows(stored, rows, columns, _with_exact_marks(event, overruled or {}))
+    stored, stale = as_the_file_knows(stored, rows, columns, with_exact_marks(event, overruled or {}))
     matching = Matching(stored, rows, Evidence.of(told, stored, rows), answers)
     matching.restarting |= restarting
     matching.run(seen, partial(_describe, told, columns, numbers))
     outcome = _outcome(event, told, known, incoming, matching, columns)
-    return replace(outcome, notes=(*outcome.notes, *_handwork_notes(matching, stale)))
+    return replace(outcome, notes=(*outcome.notes, *handwork_notes(matching, stale, overruled or {})))
 
 
 def has_restarting_ids(event: Event, trials: Trials) -> bool:
@@ -180,29 +180,11 @@ def _notes(named: int, filled: int) -> Iterator[str]:
         yield f"The file fills in an outcome that {counted(filled, 'stored trial')} lacked."
 
 
-def _handwork_notes(matching: Matching, stale: int) -> Iterator[str]:
-    if stale:
-        yield f"The file still has old values for {counted(stale, 'trial')} corrected by hand. The corrections stand."
-    pairs = (matching.same | matching.changed).items()
-    if outdated := sum(row.status in trial.overruled and row.status != trial.status for row, trial in pairs):
-        yield f"The file has another status for {counted(outdated, 'trial')} scored by hand. Those scores stand."
-
-
 def _unmeasured(event: Event, merged: Trials, vouched: Mapping[int, int]) -> Iterator[Problem]:
     if SCORE in merged:
         for position in np.flatnonzero(is_valid(merged) & without_outcome(event, merged))[:MAX_FINDINGS].tolist():
             remedy = "Give its outcome, or keep the stored values."
             yield Problem("This would leave a valid trial with no outcome.", remedy, vouched.get(position))
-
-
-def _with_exact_marks(event: Event, overruled: Mapping[int, Overruled]) -> dict[int, Overruled]:
-    """The ledger leaves blank the censoring of an exact value, which a `Row` has as zero."""
-    marks = set(map(censoring_column, event.outcomes))
-
-    def marked(old: Mapping[str, Any]) -> dict[str, Any]:
-        return {name: cell or 0.0 if name in marks else cell for name, cell in old.items()}
-
-    return {position: past._replace(cells=tuple(map(marked, past.cells))) for position, past in overruled.items()}
 
 
 def _erasures(removed: Trials, untold: list[str]) -> Iterator[Problem]:
