@@ -1,4 +1,7 @@
-"""`python app.py` serves the dashboard, and `app:server` suits any WSGI server. `DYNAMO_DB` names the database."""
+"""`python app.py` serves the dashboard, and `app:server` suits any WSGI server.
+
+`DYNAMO_DB`, `DYNAMO_PUBLIC_URL` and `DYNAMO_TRUSTED_PROXY` stand for the options of `dynamo serve`.
+"""
 
 import os
 import sys
@@ -10,6 +13,7 @@ if __name__ == "__main__":
     main()
 else:
     from dynamo_core.service.workspace import Workspace
-    from dynamo_core.web import create_app
+    from dynamo_core.web import Site, create_app
 
-    server = create_app(Workspace(os.environ.get("DYNAMO_DB") or None)).server
+    site = Site.of(os.environ.get("DYNAMO_PUBLIC_URL"), os.environ.get("DYNAMO_TRUSTED_PROXY"))
+    server = create_app(Workspace(os.environ.get("DYNAMO_DB") or None), site=site).server

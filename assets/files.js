@@ -1,13 +1,19 @@
 // Drop zones. Files go to the server as they are; Dash's own upload would send them as base64 with every callback.
 (() => {
+  function csrfHeader() {
+    const { csrf_token_name: name, csrf_header_name: header } = JSON.parse(document.getElementById("_dash-config").textContent);
+    const cookie = document.cookie.split("; ").find((pair) => pair.startsWith(`${name}=`));
+    return cookie ? { [header]: cookie.slice(name.length + 1) } : {};
+  }
+
   async function stage(file, limit) {
     if (file.size > limit) throw new Error(`${file.name} is larger than the limit of ${Math.round(limit / 1e6)} MB.`);
     const body = new FormData();
     body.append("file", file);
-    const response = await fetch("/api/staged", { method: "POST", body }).catch(() => {
+    const response = await fetch("/api/staged", { method: "POST", body, headers: csrfHeader() }).catch(() => {
       throw new Error(`${file.name} could not be sent. If it is open in another program, close it and try again.`);
     });
-    const staged = await response.json();
+    const staged = await response.json().catch(() => ({ error: `${file.name} was refused on its way to Dynamo (HTTP ${response.status}).` }));
     if (staged.error) throw new Error(staged.error);
     return { ...staged, at: Date.now() };
   }

@@ -12,6 +12,13 @@
     dash_clientside.set_props(store, { data: `${key} ${Date.now()}` });
   }
 
+  function leave(go) {
+    go();
+    return new Promise((resume) => setTimeout(resume, TIMEOUT)); // polling on would restart a slow navigation
+  }
+
+  const signIn = () => leave(() => location.assign(`/sign-in?next=${encodeURIComponent(location.pathname + location.search)}`));
+
   async function poll() {
     const header = document.querySelector("header[data-event]");
     if (!header) return;
@@ -19,8 +26,11 @@
     document.title = title;
     try {
       const response = await fetch(`/api/pulse${event && "/"}${event}`, { signal: AbortSignal.timeout(TIMEOUT) });
-      const { revision, token, error } = await response.json();
+      if (response.status === 401) return signIn();
+      const { revision, token, visitor, error } = await response.json();
       if (error) throw new Error(error, { cause: "refused" });
+      // The page was drawn for one person and role.
+      if ((seen.visitor ??= visitor) !== visitor) return leave(() => location.reload());
       // A repaint may have been lost with the connection.
       if (failures) delete seen.revision, delete seen.pulse;
       tell("revision", `${event} ${revision}`);

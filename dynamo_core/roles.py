@@ -24,6 +24,21 @@ class Role(IntEnum):
     def __str__(self) -> str:
         return self.name.lower()
 
+    @classmethod
+    def named(cls, name: str) -> "Role":
+        if name.upper() not in cls.__members__:
+            raise DynamoError(f"There is no role {name!r}.")
+        return cls[name.upper()]
+
+
+ACCOUNT_ROLES = {
+    Role.VIEWER: "reads every event",
+    Role.ANALYST: "also uploads and scores trials",
+    Role.DIRECTOR: "also defines events and decides",
+    Role.ADMIN: "also manages accounts and tokens",
+}
+TOKEN_ROLES = {Role.VIEWER: "reads trials and assessments", Role.ANALYST: "also posts trials"}
+
 
 @dataclass(frozen=True)
 class Person:
@@ -47,6 +62,16 @@ def needs(role: Role) -> Callable[[Handler], Handler]:
         return handler
 
     return declare
+
+
+def role_of(handler: object) -> Role | None:
+    role: Role | None = getattr(handler, "role", None)
+    return role
+
+
+def signed_in() -> bool:
+    """False where there are no accounts, and the visitor is whoever runs Dynamo."""
+    return bool(g.get("signed_in"))
 
 
 def visitor() -> Person:

@@ -1,6 +1,7 @@
 """The commands that serve the dashboard."""
 
 import signal
+import sys
 import tempfile
 import threading
 import webbrowser
@@ -49,15 +50,24 @@ def demo(
 @commands.command()
 def serve(
     db: Database = None,
-    host: Annotated[str, typer.Option(help="A loopback address.")] = LOOPBACK,
+    host: Annotated[str, typer.Option(help="Any but a loopback address needs accounts.")] = LOOPBACK,
     port: Annotated[int, typer.Option(min=0, max=65535)] = USUAL_PORT,
+    public_url: Annotated[
+        str | None, typer.Option(metavar="URL", envvar="DYNAMO_PUBLIC_URL", help="The address that people type.")
+    ] = None,
+    trusted_proxy: Annotated[
+        str | None, typer.Option(metavar="IP", envvar="DYNAMO_TRUSTED_PROXY", help="A proxy on another machine.")
+    ] = None,
 ) -> None:
     """Serve the dashboard for your own events."""
-    from dynamo_core.web import Server, create_app
+    from dynamo_core.web import Server, Site, create_app
 
+    site = Site.of(public_url, trusted_proxy)
     with opened(db) as workspace:
-        server = Server(create_app(workspace), host, port)
-        _run(server, f"Dynamo is at {server.url}")
+        server = Server(create_app(workspace, site=site), host, port)
+        if server.shared and not (site.public_url or "").startswith("https:"):
+            print("Warning: without a TLS proxy, passwords and trials cross the network unencrypted.", file=sys.stderr)
+        _run(server, f"Dynamo is at {server.url}" + (f" for {site.public_url}" if site.public_url else ""))
 
 
 def _run(server: "Server", greeting: str) -> None:

@@ -1,6 +1,7 @@
 """Previewing and importing files of trials."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict, dataclass, replace
 
 from dynamo_core.errors import DynamoError
@@ -89,18 +90,20 @@ def import_uploads(
     answers: Answers,
     author: str,
     expected_revision: int | None = None,
+    around: Callable[[BookWriter, list[Receipt]], AbstractContextManager[object]] = lambda *_: nullcontext(),
 ) -> list[Receipt]:
     """Import the files in turn: all land, or none. Raises `IntakeError` on a problem or an open question.
 
     `expected_revision` is that of the preview that the user confirmed. If the event has moved on, a file goes in only
     if it does just what it would have done then, or nothing; otherwise this raises `StaleError`.
+    `around` encloses the writing, inside its transaction, and finds the receipts filled in when it ends.
     """
     # Files are read before the lock is taken, so that a slow one holds nobody up.
     start = ledger.snapshot(event_id)
     readings = [read_upload(start.event, upload, answers) for upload in uploads]
     previewed = None if expected_revision is None else ledger.snapshot(event_id, expected_revision)
     receipts: list[Receipt] = []
-    with ledger.store.writing(event_id, author) as book:
+    with ledger.store.writing(event_id, author) as book, around(book, receipts):
         if previewed and previewed.revision == book.revision:
             previewed = None
         for upload, reading in zip(uploads, readings, strict=True):

@@ -7,12 +7,13 @@ from sqlalchemy import Connection, column, func, inspect, select, table
 
 from dynamo_core.paths import ROOT
 
+from . import accounts, postings  # noqa: F401  (their tables belong to the schema)
 from .database import Database, StoreError
 
 if TYPE_CHECKING:
     from alembic.config import Config
 
-CURRENT = "0002"
+CURRENT = "0003"
 """The newest migration. Naming it here saves importing Alembic at every start."""
 VERSION_TABLE = "dynamo_schema"
 """Not Alembic's usual name, so that another program's database is not taken for a newer Dynamo's."""
@@ -61,7 +62,7 @@ def _upgrade(connection: Connection, place: str) -> None:
     if version is not None and version not in known:
         raise StoreError(
             f"The database {place} was written by a newer release of Dynamo (schema {version}; this release knows "
-            f"up to {CURRENT}). It was left as it is. To open it, upgrade Dynamo: pip install --upgrade dynamo-te"
+            f"up to {CURRENT}). It was left as it is. To open it, upgrade Dynamo to the release that wrote it."
         )
     config.attributes["connection"] = connection
     command.upgrade(config, "head")

@@ -2,5 +2,6 @@
 
 from .factory import create_app
 from .server import Server
+from .site import Site
 
-__all__ = ["Server", "create_app"]
+__all__ = ["Server", "Site", "create_app"]

@@ -5,15 +5,22 @@ import logging
 import mimetypes
 
 from dash import Dash, set_props
+from flask import Flask
 
 from dynamo_core.errors import DynamoError
 from dynamo_core.intake import MAX_BYTES
 from dynamo_core.paths import PAGES_PACKAGE, ROOT
+from dynamo_core.service.accounts import Accounts
 from dynamo_core.service.demo import Demo
 from dynamo_core.service.workspace import Workspace
 
-from .guard import install_guard
-from .routes import api_routes, download_routes
+from . import cookies
+from .api import api_routes
+from .downloads import download_routes
+from .guard import Guard
+from .responses import refuse_in_json
+from .sign_in import sign_in_routes
+from .site import NEEDS_ACCOUNTS, Site
 
 INDEX = """<!DOCTYPE html>
 <html lang="en">
@@ -22,12 +29,20 @@ INDEX = """<!DOCTYPE html>
 </html>"""
 
 
-def create_app(workspace: Workspace, demo: Demo | None = None) -> Dash:
+def create_app(workspace: Workspace, demo: Demo | None = None, site: Site | None = None) -> Dash:
+    accounts, site = Accounts(workspace.ledger), site or Site()
+    if site.public_url and not accounts.exist():
+        raise DynamoError(NEEDS_ACCOUNTS)
     # Windows takes this from its registry, where it is often wrong, and browsers then refuse the scripts.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
+    server = Flask(__name__, static_folder=None)
+    cookies.configure(server, accounts.secret(), site)
+    refuse_in_json(server)
     app = Dash(
         __name__,
+        server=server,  # type: ignore[arg-type]
+        csrf_token_name=server.config["CSRF_COOKIE_NAME"],
         title="Dynamo",
         update_title=None,
         index_string=INDEX,
@@ -38,10 +53,11 @@ def create_app(workspace: Workspace, demo: Demo | None = None) -> Dash:
         shared_storage=None,
     )
     app.server.config["MAX_CONTENT_LENGTH"] = MAX_BYTES + 2**20
+    app.server.register_blueprint(sign_in_routes(accounts, site))
     app.server.register_blueprint(api_routes(workspace))
     app.server.register_blueprint(download_routes(workspace))
     importlib.import_module(PAGES_PACKAGE).install(app, workspace, demo)
-    install_guard(app.server, app.csp_hashes(), workspace.author)
+    Guard(app, accounts, site, workspace.author).install()
     return app
 
 

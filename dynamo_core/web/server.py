@@ -1,4 +1,4 @@
-"""Serve the application on this machine."""
+"""Serve the application."""
 
 import logging
 import socket
@@ -8,7 +8,7 @@ from waitress.server import create_server
 
 from dynamo_core.errors import DynamoError
 
-from .guard import is_loopback
+from .site import NEEDS_ACCOUNTS, is_loopback
 
 THREADS = 16
 CONNECTIONS = 500  # Windows' select() watches at most 512 sockets
@@ -18,13 +18,15 @@ class Server:
     """Listening from the moment it is made. Port 0 picks a free one."""
 
     def __init__(self, app: Dash, host: str, port: int) -> None:
-        if not is_loopback(host):
-            raise DynamoError(f"Dynamo has no sign-in, so it cannot listen on {host}. Use 127.0.0.1, the default.")
+        self.shared = not is_loopback(host)
+        if self.shared and not app.server.extensions["guard"].accounts.exist():
+            raise DynamoError(NEEDS_ACCOUNTS)
         try:
             # Unlike waitress's own, this socket cannot share a busy port on Windows.
             listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
         except OSError as error:
-            raise DynamoError(f"Cannot listen on port {port}: {error.strerror}. Choose another with --port.") from None
+            remedy = "Choose another with --port, or check --host."
+            raise DynamoError(f"Cannot listen on port {port} of {host}: {error.strerror}. {remedy}") from None
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         self._server = create_server(
@@ -32,7 +34,7 @@ class Server:
             sockets=[listener],
             threads=THREADS,
             connection_limit=CONNECTIONS,
-            max_request_body_size=app.server.config["MAX_CONTENT_LENGTH"],
+            max_request_body_size=2 * app.server.config["MAX_CONTENT_LENGTH"],  # so Flask explains a near miss
             clear_untrusted_proxy_headers=False,  # the guard needs to see them
             ident="Dynamo",
         )

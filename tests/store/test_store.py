@@ -176,7 +176,7 @@ def test_a_migration_that_fails_part_way_leaves_nothing(db, monkeypatch):
 def test_a_newer_database_is_refused(store, db):
     with store.database.writing() as connection:
         connection.execute(text(f"UPDATE {schema.VERSION_TABLE} SET version_num = '9999'"))
-    with pytest.raises(StoreError, match=r"newer release.*pip install --upgrade dynamo-te") as refusal:
+    with pytest.raises(StoreError, match=r"newer release.*upgrade Dynamo") as refusal:
         Store(db)
     assert PASSWORD not in str(refusal.value)
 
