@@ -32,6 +32,18 @@ def make_current(database: Database) -> None:
     database.use_write_ahead_log()
 
 
+def create_at(database: Database, version: str) -> None:
+    """Give an empty database an earlier schema, to hold the rows of an archive that was made then."""
+    with _ALEMBIC_IN_USE, database.writing() as connection:
+        _upgrade(connection, database.place, version)
+
+
+def known_versions() -> set[str]:
+    from alembic.script import ScriptDirectory
+
+    return {script.revision for script in ScriptDirectory.from_config(alembic_config()).walk_revisions()}
+
+
 def alembic_config() -> "Config":
     from alembic.config import Config
 
@@ -52,17 +64,15 @@ def _version(connection: Connection, place: str) -> str | None:
     return None
 
 
-def _upgrade(connection: Connection, place: str) -> None:
+def _upgrade(connection: Connection, place: str, target: str = "head") -> None:
     from alembic import command
-    from alembic.script import ScriptDirectory
 
     config = alembic_config()
     version = _version(connection, place)
-    known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
-    if version is not None and version not in known:
+    if version is not None and version not in known_versions():
         raise StoreError(
             f"The database {place} was written by a newer release of Dynamo (schema {version}; this release knows "
             f"up to {CURRENT}). It was left as it is. To open it, upgrade Dynamo to the release that wrote it."
         )
     config.attributes["connection"] = connection
-    command.upgrade(config, "head")
+    command.upgrade(config, target)
