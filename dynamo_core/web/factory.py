@@ -18,6 +18,7 @@ from . import cookies
 from .api import api_routes
 from .downloads import download_routes
 from .guard import Guard
+from .reports import report_routes
 from .responses import refuse_in_json
 from .sign_in import sign_in_routes
 from .site import NEEDS_ACCOUNTS, Site
@@ -56,6 +57,7 @@ def create_app(workspace: Workspace, demo: Demo | None = None, site: Site | None
     app.server.register_blueprint(sign_in_routes(accounts, site))
     app.server.register_blueprint(api_routes(workspace))
     app.server.register_blueprint(download_routes(workspace))
+    app.server.register_blueprint(report_routes(workspace))
     importlib.import_module(PAGES_PACKAGE).install(app, workspace, demo)
     Guard(app, accounts, site, workspace.author).install()
     return app
