@@ -43,8 +43,14 @@ def clicked(name: str) -> Any:
 
 
 def card(title: Children, *body: Children, style: str = "", aside: Children = None) -> html.Section:
-    heading = html.Div([html.H2(title), aside], className="card-head")
+    saving = [_save_image()] if "chart" in style.split() else []
+    heading = html.Div([html.H2(title), *saving, aside], className="card-head")
     return html.Section([heading, *body], className=f"card {style}")
+
+
+def _save_image() -> html.Button:
+    """`assets/images.js` does the work, so a repaint costs nothing more."""
+    return html.Button(className="save-image", title="Save image", **attributes(aria_label="Save image"))
 
 
 def chart_card(name: str, title: str, hint: str = "", style: str = "") -> html.Section:
