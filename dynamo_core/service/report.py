@@ -15,7 +15,7 @@ from dynamo_core.event.scoring import STATUS, STATUS_REASON, is_valid
 from dynamo_core.figures.chart import Table
 from dynamo_core.figures.formats import cell
 from dynamo_core.figures.report import Alternative, Change, Report, render
-from dynamo_core.figures.report.definitions import definition_changes
+from dynamo_core.figures.setup.definition import event_changes
 from dynamo_core.intake.export import as_written
 
 from .chronicle import describe_entries
@@ -131,7 +131,8 @@ def _change(entry: Entry, lines: Sequence[str]) -> Change:
 
 def _definitions(versions: dict[int, Event], entries: Sequence[Entry]) -> list[Change]:
     later = [
-        _change(entries[new - 1], definition_changes(versions[old], versions[new])) for old, new in pairwise(versions)
+        _change(entries[new - 1], event_changes(versions[old], versions[new]) or ["No value changed."])
+        for old, new in pairwise(versions)
     ]
     return [_change(entries[0], ["Created the event"]), *later]
 

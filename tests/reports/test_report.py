@@ -50,7 +50,7 @@ def test_the_brief_tells_the_evidence_and_what_was_left_out(workspace):
         "Also since then: 1 amendment and 1 definition change",
         f"T4 day 1 miss no-test Tracker off {MARKUP}",
         "Withdrew upload 3 (day 3 é.csv) Wrong range",
-        "costs.per_trial: 40 → 50 Dearer rounds",
+        "“Each trial”: $40 → $50. Dearer rounds",
         "Spent so far $350",
         "dynamo report e@6 -o report.html",
     ):

@@ -9,9 +9,9 @@ from dynamo_core.event import Event
 
 from .. import words
 from ..chart import Table
-from ..formats import capitalised, listed, money, percent, stated_percent
+from ..formats import capitalised, listed, money, number, percent, stated_percent
+from .assumptions import prior_keys
 from .content import Report
-from .definitions import differences
 
 
 class Comparison(NamedTuple):
@@ -70,6 +70,8 @@ def _moves(stated: Event, doubted: Event) -> Iterator[str]:
         if not doubted.cases_of([name]):
             yield f"{name} has no requirement of its own, and keeps its prior."
             continue
-        moved = differences(stated.outcomes[name].prior.model_dump(), outcome.prior.model_dump(), digits=5)
+        old, new = prior_keys(stated, name), prior_keys(doubted, name)
+        changed = (key for key in new if new[key] != old.get(key))
+        moved = [f"{key} goes from {number(old.get(key, 0), 5)} to {number(new[key], 5)}" for key in changed]
         chance = percent(prior_chance(doubted, name, outcome))
         yield f"For {name}, {listed(moved) or 'the stated prior is kept'}, which gives {chance}."

@@ -11,6 +11,7 @@ from dynamo_core.event import checked_trials
 
 from .. import words
 from ..formats import number, percent, stated_percent
+from ..setup.definition import described
 from .content import Report
 
 
@@ -33,13 +34,12 @@ class Finding(NamedTuple):
 
 def findings(report: Report) -> list[Finding]:
     event, checked, found = report.event, checked_trials(report.event, report.trials), []
+    needs = described(event)["Requirements"]
     for index, case in enumerate(event.requirements):
         result = report.assessment.cases[case.name]
         measures = list(_measures(report, index, OwnTrials.of(event, index, checked)))
-        notes = ["Mandatory."] * case.mandatory + [f"Weight {number(case.weight)}."] * (case.weight != 1)
-        notes += [f"Partly extrapolated: {gap}." for gap in result.untested if result.trials]
-        needs = words.requirement(event, case)
-        found.append(Finding(case.name, needs, result, percent(result.probability_met), measures, notes))
+        notes = [f"Partly extrapolated: {gap}." for gap in result.untested if result.trials]
+        found.append(Finding(case.name, needs[case.name], result, percent(result.probability_met), measures, notes))
     return found
 
 
