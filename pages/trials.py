@@ -39,7 +39,7 @@ ROW_CLASSES = {"excluded": f"params.data.status != '{VALID}'", PENDING: f"params
 def layout(visit: Visit) -> Children:
     exports = [
         button("Export these rows", "export-shown"),
-        download_link("Export all", f"/download/{visit.snapshot.id}/trials", "button"),
+        download_link("Export all", f"/download/{visit.snapshot.address}/trials", "button"),
     ]
     grid = dag.AgGrid(
         id="trials-grid",

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from dynamo_core.event import DAY, Event, EventError, Trials, model_columns, parse_event
 from dynamo_core.event.builds import builds_in, named
+from dynamo_core.event.scoring import valid_trials
 
 from .files import FilePath, decode, open_upload
 from .findings import NO_ANSWERS, Answers, IntakeError, Problem, Upload, keyword_answers
@@ -53,16 +54,17 @@ def _files(event: Event) -> dict[str, str]:
 
 
 def _results(event: Event, upload: Upload, answers: Answers) -> Trials:
-    """An earlier test's trials, which need no days even if this event has a plan."""
+    """An earlier test's valid trials, which need no days even if this event has a plan."""
     reading = read_upload(event.model_copy(update={"plans": {}}), upload, answers)
     if not reading.ready:
         raise IntakeError(upload.name, reading.problems, [q for q in reading.questions if q.answer(answers) is None])
-    if reading.trials.empty:
-        raise IntakeError(upload.name, [Problem("It has no trials.", "Check that this is the right file.")])
-    if len(builds := builds_in(event, reading.trials)) > 1:
+    if (trials := valid_trials(reading.trials)).empty:
+        fault = "It has no trials." if reading.trials.empty else "None of its trials is valid."
+        raise IntakeError(upload.name, [Problem(fault, "Check that this is the right file.")])
+    if len(builds := builds_in(event, trials)) > 1:
         fault = f"It holds several builds ({named([build.name for build in builds])}), which would all count alike."
         raise IntakeError(upload.name, [Problem(fault, "Make each an earlier test of its own, or delete the column.")])
-    return reading.trials.filter([DAY, *model_columns(event), *stage_headings(event)]).reset_index(drop=True)
+    return trials.filter([DAY, *model_columns(event), *stage_headings(event)])
 
 
 def _parse(event_file: Upload) -> Event:

@@ -2,7 +2,8 @@
 
 import pytest
 
-from dynamo_core.intake import IntakeError, read_all_trials, read_trials, trials_csv
+from dynamo_core.intake import IntakeError, load_event, read_all_trials, read_trials, trials_csv
+from dynamo_core.paths import EXAMPLES
 from tests.simple_events import DISTANCE, HIT_MISS, simple_event
 
 EVENT = simple_event(DISTANCE, "at_most = 9, probability = 0.8")
@@ -48,3 +49,12 @@ def test_a_factor_may_be_named_status(file):
     event = simple_event(HIT_MISS, "probability = 0.8", more='[factors]\nstatus = { levels = ["pending", "NT"] }')
     assert len(read_trials(event, file("result,status", "1,pending", "0,NT"))) == 2
     assert len(read_trials(event, file("result,status,dynamo_status", "1,pending,", "0,NT,NT"))) == 1
+
+
+def test_an_earlier_test_lends_only_its_valid_trials(file):
+    rows = file("result,status", "hit,", "miss,NT", ",pending")
+    text = (EXAMPLES / "interceptor" / "event.toml").read_text(encoding="utf-8")
+    (outcome,) = load_event(EXAMPLES / "interceptor" / "event.toml").outcomes
+    rows.write_text(rows.read_text().replace("result", outcome))
+    event = load_event(file(text, "[earlier_tests]", f'lab = {{ file = "{rows.name}", weight = 0.5 }}'))
+    assert event.earlier_rows["lab"][outcome].tolist() == [1]

@@ -90,7 +90,10 @@ def _by_values(rows: list[Row], trials: list[Row], formers: Formers) -> Pairs:
             for row in near.get((day, trial.apart_from(corrected)), ()):
                 old = _undone(trial, row, formers)
                 if old.values == row.values and row.day in (None, old.day) and not ids_conflict(row, old):
-                    fits[row][trial] = 1 + ((old.others == row.others) + (old.cells == trial.cells) / 2) / len(rows) / 2
+                    closeness = (
+                        4 * (old.others == row.others) + 2 * (not row.rescores(trial)) + (old.cells == trial.cells)
+                    )
+                    fits[row][trial] = 1 + closeness / (8 * len(rows))  # never worth a pair
     if not fits:
         return {}
     worth = [[fit.get(trial, 0.0) for trial in trials] for fit in fits.values()]
