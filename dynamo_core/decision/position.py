@@ -59,8 +59,6 @@ class Position:
             raise DynamoError("The seed must be zero or more.")
         trials = _in_order(checked_trials(event, no_trials(event) if trials is None else trials), event)
         knowledge = with_stage_repairs(event, prior_knowledge(event)).update(trials)
-        if not knowledge.conjugate and event.utility.construction != "intrinsic":
-            raise DynamoError('With censored values the posterior is sampled. Set utility.construction = "intrinsic".')
         return cls(event, trials, closed, knowledge, Present.of(knowledge, Merit(event), seed), seed)
 
     @cached_property

@@ -9,7 +9,7 @@ from .detection import detection_faults
 from .names import DAY, INTERCEPT, TRIAL, fold, hint
 from .outcomes import Logistic, LogisticPrior, Regression, RegressionPrior
 from .stages import stage_faults
-from .suitability import Fault, construction_faults, running_faults, sampling_faults, threshold_faults
+from .suitability import Fault, construction_faults, running_faults, threshold_faults
 from .terms import coefficients_of, terms_of, width_of
 
 CONTINUE = "continue"
@@ -31,7 +31,6 @@ def faults(event: Event) -> Iterator[Fault]:
     yield from construction_faults(event.utility)
     yield from running_faults(event)
     yield from stage_faults(event)
-    yield from sampling_faults(event)
 
 
 def _column_faults(event: Event) -> Iterator[Fault]:

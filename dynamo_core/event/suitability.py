@@ -40,12 +40,6 @@ def construction_faults(utility: Utility) -> Iterator[Fault]:
             yield f"utility.{key}", f'Only construction = "{construction}" uses this. Set that, or remove this.'
 
 
-def sampling_faults(event: Event) -> Iterator[Fault]:
-    for name, outcome in event.outcomes.items():
-        if not outcome.conjugate and event.utility.construction != "intrinsic":
-            yield "utility.construction", f"The model of '{name}' is sampled, and supports only \"intrinsic\"."
-
-
 def running_faults(event: Event) -> Iterator[Fault]:
     costs, limits = event.costs, event.limits
     timed = [outcome for outcome in event.outcomes.values() if isinstance(outcome, TimeToFailure)]

@@ -13,10 +13,9 @@ from dynamo_core.decision.planning.search import design
 from dynamo_core.decision.position import Position
 from dynamo_core.decision.rehearsal import rehearse
 from dynamo_core.decision.simulation import Simulation
-from dynamo_core.errors import DynamoError
 from dynamo_core.service.levers import with_levers
 from tests.events import WITH_IMPRECISION, case, made_up, plan, three_cases
-from tests.sampled_events import censored, logistic, small, with_outcome
+from tests.sampled_events import logistic, small, with_outcome
 
 COURSES = ("one_day", "whole_plan", "sequential")
 RULE_LOSS = 1e-3  # of the stake: what acting on an approximate belief may cost
@@ -104,12 +103,3 @@ def test_choosing_what_if_design_and_rehearsal():
         stated.value, abs=4 * np.hypot(loss.se, stated.se)
     )
     assert len(design(Position.of(base.event, base.trials), 1, 4).plan) > 0
-
-
-def test_constructions_are_refused():
-    utility = {"construction": "instantaneous"}
-    with pytest.raises(DynamoError, match=r"utility\.construction"):
-        _ = logistic().but(utility=utility).event
-    scenario = censored(made_up(utility=utility), above=10)
-    with pytest.raises(DynamoError, match=r"utility\.construction"):
-        assess(scenario.event, scenario.trials)

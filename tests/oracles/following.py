@@ -16,6 +16,8 @@ from .systems import Systems
 class Events(NamedTuple):
     utilities: np.ndarray  # (today and each evening, events, decisions)
     regrets: np.ndarray  # (today and each evening, events): what knowing the truth would add
+    oe: np.ndarray  # (today and each evening, events, cases): its mean, and then the chance that it is met
+    met: np.ndarray
     days: list
     """Each day's trials, as columns over the events."""
 
@@ -23,21 +25,21 @@ class Events(NamedTuple):
     def simulated(cls, model, count, population, rng):
         """Every event runs the whole of the baseline plan."""
         systems = Systems.from_prior(model.tables, population, rng)
-        worths, weights = systems.worths(systems.oe()), systems.posterior(model.past)
-        worths, order = np.vstack([worths, worths.max(axis=0)]).T, np.argsort(worths[0])
-        truths = rng.permutation(
-            order[np.cumsum(weights[order]).searchsorted((np.arange(count) + rng.random()) / count)]
-        )
-        logs, beliefs, days = np.log(np.tile(weights + 1e-300, (count, 1))), [np.tile(weights @ worths, (count, 1))], []
+        oe, weights = systems.oe(), systems.posterior(model.past)
+        worths, met = systems.worths(oe), oe >= [[case["probability"]] for case in model.tables["requirements"]]
+        figures, order = np.vstack([worths, worths.max(axis=0), oe, met]).T, np.argsort(worths[0])
+        levels = rng.permutation(np.arange(count) + rng.random()) / count
+        truths, logs = order[np.cumsum(weights[order]).searchsorted(levels)], np.log(weights + 1e-300)
+        logs, beliefs, days = np.tile(logs, (count, 1)), [np.tile(weights @ figures, (count, 1))], []
         for settings in model.days():
             shifts = rng.standard_normal((len(systems.parts), population))
             days.append([systems.take(truths).trial(x, shifts[:, truths], model.limits, rng) for x in settings["load"]])
             for trial in days[-1]:
                 for name, shift in zip(systems.parts, shifts, strict=True):
                     logs += systems.log_likelihood(name, trial, shift)
-            beliefs.append(softmax(logs, axis=1) @ worths)
-        beliefs = np.array(beliefs)
-        return cls(beliefs[..., :-1], beliefs[..., -1] - beliefs[..., :-1].max(axis=-1), days)
+            beliefs.append(softmax(logs, axis=1) @ figures)
+        utilities, informed, oe, met = np.split(np.array(beliefs), np.cumsum([len(worths), 1, len(oe)]), axis=-1)
+        return cls(utilities, informed[..., 0] - utilities.max(axis=-1), oe, met, days)
 
     def trials(self, event, day):
         return pd.DataFrame([{k: v[event] if np.ndim(v) else v for k, v in trial.items()} for trial in self.days[day]])

@@ -47,16 +47,15 @@ class Calibration:
     @classmethod
     def fitted(cls, scoring: Merit, futures: Futures, stream: Stream, draws: int) -> Self:
         everyone = futures.margins()
-        distance = (_closed_form(scoring, everyone) - ndtri(scoring.required)[:, None]) / REACH
-        nearness = 1 / np.square(1 + np.square(distance)) + 1e-12
+        nearness = nearness_of(scoring, closed_form(scoring, everyone))
         chosen = np.sort(np.argsort(-nearness.mean(axis=0) * _spacing(len(futures)), kind="stable")[:MEASURED])
         margins, care = Margins(*(array[:, chosen] for array in everyone)), nearness[:, chosen]
-        rough, measured = _closed_form(scoring, margins), _measured(scoring, futures.take(chosen), stream, draws)
+        rough, measured = closed_form(scoring, margins), _measured(scoring, futures.take(chosen), stream, draws)
         care = care * np.where(np.abs(measured) < 4.5, 1, 1e-6)  # beyond this, OE is lost to rounding
         care /= care.mean(axis=1, keepdims=True)
 
         scales = Scale.of(rough, care), Scale.of(margins.sd, care)
-        features = _features(scales, rough, margins.sd)
+        features = features_of(scales, rough, margins.sd)
         weighted = features * care[:, None]
         hat = np.linalg.solve(weighted @ features.mT + 1e-4 * np.eye(features.shape[1]), weighted)
         weights = np.einsum("cfn,cn->cf", hat, measured - rough)
@@ -69,8 +68,8 @@ class Calibration:
         return np.asarray(ndtr(self._probits(margins)))
 
     def _probits(self, margins: Margins) -> Array:
-        rough = _closed_form(self.scoring, margins)
-        return np.asarray(rough + np.einsum("cf,cfn->cn", self.weights, _features(self.scales, rough, margins.sd)))
+        rough = closed_form(self.scoring, margins)
+        return np.asarray(rough + np.einsum("cf,cfn->cn", self.weights, features_of(self.scales, rough, margins.sd)))
 
     def _error(self, margins: Margins, influences: Array, draws: int) -> float:
         """By the delta method, from each measured future's influence on the weights."""
@@ -78,7 +77,7 @@ class Calibration:
         step = np.clip(0.25 * probits.std(axis=1, keepdims=True), 1e-4, 0.15)
         above, below = (scoring.scores(ndtr(probits + shift)) for shift in (step, -step))
         slopes = scoring.leverage((above + below) / 2)[0] * (above - below) / (2 * step)
-        features = _features(self.scales, _closed_form(scoring, margins), margins.sd)
+        features = features_of(self.scales, closed_form(scoring, margins), margins.sd)
         pulls = np.einsum("cf,cfn->n", (features * slopes[:, None]).mean(axis=2), influences)
         # A quantile of so many draws is biased by up to about this much.
         bias = (slopes * margins.sd).sum(axis=0).mean() / draws if scoring.event.utility.confidence else 0
@@ -90,13 +89,18 @@ def _spacing(count: int) -> Array:
     return np.asarray(1 / ((np.arange(1, count + 1) * (np.sqrt(5) - 1) / 2) % 1))
 
 
-def _closed_form(scoring: Merit, margins: Margins) -> Array:
+def nearness_of(scoring: Merit, rough: Array) -> Array:
+    distance = (rough - ndtri(scoring.required)[:, None]) / REACH
+    return np.asarray(1 / np.square(1 + np.square(distance)) + 1e-12)
+
+
+def closed_form(scoring: Merit, margins: Margins) -> Array:
     if confidence := scoring.event.utility.confidence:
         return np.asarray(margins.mean - ndtri(confidence) * margins.sd)
     return np.asarray(margins.mean / np.sqrt(1 + np.square(margins.sd)))
 
 
-def _features(scales: tuple[Scale, Scale], rough: Array, sd: Array) -> Array:
+def features_of(scales: tuple[Scale, Scale], rough: Array, sd: Array) -> Array:
     """(cases, features, futures)"""
     place, doubt = scales[0].squashed(rough), scales[1].squashed(sd)
     powers = [np.ones_like(place)]

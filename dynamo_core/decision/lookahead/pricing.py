@@ -147,7 +147,7 @@ def follow(terminal: Terminal, outlook: "Outlook", stops: Array, spent: Array, c
         # Nor is constructed merit expected to stay as it is, even where the decision does.
         moved = np.array([*map(by_replicate, settled.merit)]) - today.merit
         gains += payoffs.slopes[best] @ (payoffs.paid(moved) - drift)
-        lasting = terminal.stake * outlook.reading_error(stops)
+        lasting = float(np.hypot(terminal.stake * outlook.reading_error(stops), terminal.sample_error(payoffs.slopes)))
         resolution = float(np.hypot(terminal.stake / len(stops), lasting))
         return Course(gains, resolution, stops, spends, chosen, lasting_error=lasting)
 

@@ -4,15 +4,18 @@ from dataclasses import dataclass, replace
 from typing import Protocol, Self
 
 import numpy as np
+import pandas as pd
 
 from dynamo_core.decision.sampling import Stream
 from dynamo_core.decision.today.merit import Merit
-from dynamo_core.decision.today.mid_term import Used, margins_after_uses
+from dynamo_core.decision.today.mid_term import MAX_SAMPLED_OUTCOMES, Used, after_uses, margins_after_uses, uses_of
+from dynamo_core.decision.today.payoffs import Belief
 from dynamo_core.decision.today.unknown import OneUnknown, exact_belief
 from dynamo_core.knowledge import Array, Futures, Margins
 
 from .calibration import MEASURED, Calibration
 from .forecast import Clues, Forecast
+from .labelled import Labelled, calibrated
 from .settle import Settler
 
 EFFORT = 2**26  # on calibrating all evenings: draws, times the cost of one
@@ -103,6 +106,47 @@ class MidTermReading:
 
     def settled(self, futures: Futures, merit: Array, rng: np.random.Generator) -> Array:
         return self.settler.belief(replace(self.used, futures=futures, rng=rng), rng).merit
+
+
+@dataclass(frozen=True)
+class TruthReading:
+    """For futures that are not conjugate. Under mid-term, each is paid on one run of the uses against its truth."""
+
+    calibration: Calibration
+    uses: list[pd.DataFrame]
+    forecast: Forecast | None
+    """Of mid-term merit."""
+
+    @classmethod
+    def of(cls, scoring: Merit, futures: Futures, draw_width: int, rng: np.random.Generator) -> Self:
+        uses = uses_of(scoring.event, MAX_SAMPLED_OUTCOMES)
+        later = Labelled.of(after_uses(futures, uses, rng), draw_width, rng)
+        calibration, _ = calibrated(scoring, later)
+        if not uses:
+            return cls(calibration, uses, None)
+        paid = Belief(scoring.of(calibration.oe(later.margins)), np.zeros(len(futures)))
+        return cls(calibration, uses, Forecast.fitted(_clues(scoring, futures.margins()), paid))
+
+    def recalibrated(self, labelled: Labelled) -> Self:
+        return replace(self, calibration=calibrated(self.calibration.scoring, labelled)[0])
+
+    @property
+    def error(self) -> float:
+        return self.calibration.error
+
+    @property
+    def cost(self) -> int:
+        return 2 + sum(map(len, self.uses))
+
+    def merit(self, futures: Futures, margins: Margins) -> Array:
+        if self.forecast:
+            return self.forecast.belief(_clues(self.calibration.scoring, margins)).merit
+        return self.calibration.scoring.of(self.calibration.oe(margins))
+
+    def settled(self, futures: Futures, merit: Array, rng: np.random.Generator) -> Array:
+        if not self.uses:
+            return merit
+        return self.calibration.scoring.of(self.calibration.oe(after_uses(futures, self.uses, rng).margins()))
 
 
 def _clues(scoring: Merit, margins: Margins) -> Clues:

@@ -11,15 +11,17 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
-from dynamo_core.decision.sampling import Stream, generator, gradient, led, principal_axes, unit
+from dynamo_core.decision.sampling import REPLICATES, Stream, generator, gradient, led, principal_axes, unit
 from dynamo_core.decision.today.merit import Merit
+from dynamo_core.decision.today.mid_term import after_uses
 from dynamo_core.decision.today.payoffs import Belief
 from dynamo_core.event import PlanDay
 from dynamo_core.knowledge import Array, Futures, Knowledge
 
+from . import labelled
 from .choosing import IDLE, Chooser
 from .forecast import Clues, Forecast
-from .reading import Reading, reading_of
+from .reading import Reading, TruthReading, reading_of
 from .settle import Settler
 from .truth import TruthSettler
 
@@ -94,7 +96,8 @@ class Simulator:
     def piloted(cls, knowledge: Knowledge, chooser: Chooser, menu: Menu, seed: int, stream: Stream) -> Self:
         """`stream` drives draws of the parameters."""
         simulator = cls(knowledge, chooser, menu, seed)
-        return replace(simulator, steps=simulator._pilot(stream))
+        simulator = replace(simulator, steps=simulator._pilot(stream))
+        return replace(simulator, steps=simulator._recalibrated())
 
     @property
     def scoring(self) -> Merit:
@@ -138,8 +141,30 @@ class Simulator:
         return replace(crowd, belief=Belief(*map(crowd.in_order, belief)))
 
     def _reading(self, futures: Futures, stream: Stream, rng: np.random.Generator) -> Reading | None:
-        cost = len(self.menu) * self.knowledge.draw_cost
-        return reading_of(self.scoring, futures, stream, cost, rng) if self.scoring.constructed else None
+        if not self.scoring.constructed:
+            return None
+        if not self.knowledge.conjugate:
+            return TruthReading.of(self.scoring, futures, self.knowledge.draw_width, rng)
+        return reading_of(self.scoring, futures, stream, len(self.menu) * self.knowledge.draw_cost, rng)
+
+    def _recalibrated(self) -> Sequence[Step]:
+        """Readings that learn from truths need more futures than the pilot's. Its error says how many."""
+        readings = [step.reading for step in self.steps if isinstance(step.reading, TruthReading)]
+        if not readings or (error := max(reading.error for reading in readings)) <= labelled.ERROR:
+            return self.steps
+        uses, rng = readings[0].uses, generator(self.seed, 16)
+        trials = sum(max(len(day.settings) for day in days if day) + sum(map(len, uses)) for days in self.menu)
+        most = labelled.most_labelled(self.knowledge, self.scoring, len(self.menu), trials)
+        count = min(int(TRUTH_PILOT / REPLICATES * (error / labelled.ERROR) ** 2), most)
+        runs = [
+            [
+                labelled.Labelled.of(after_uses(crowd.futures, uses, rng), self.knowledge.draw_width, rng, crowd.order)
+                for crowd in self.run(15, start, start + labelled.PIECE)
+            ]
+            for start in range(0, count, labelled.PIECE)
+        ]
+        evenings = zip(self.steps, readings, zip(*runs, strict=True), strict=True)
+        return [replace(step, reading=old.recalibrated(labelled.Labelled.joined(own))) for step, old, own in evenings]
 
     def _pilot(self, stream: Stream) -> list[Step]:
         count, kind = (PILOT, Settler) if self.knowledge.conjugate else (TRUTH_PILOT, TruthSettler)

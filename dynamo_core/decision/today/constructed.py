@@ -3,23 +3,29 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.special import ndtri
 
+from dynamo_core.decision.lookahead import labelled
 from dynamo_core.decision.sampling import REPLICATES, Stream, generator, gradient, principal_axes, standard_error
 from dynamo_core.knowledge import Array, Knowledge
 
 from .merit import Merit
-from .mid_term import Used
+from .mid_term import MAX_SAMPLED_OUTCOMES, Used, after_uses, uses_of
 
 ERROR = 1e-4  # in merit
 EFFORT = 2**28  # the cap on draws, times the cost of one
 PIECE = 512  # draws a replicate
 PILOT, CALIBRATING_DRAWS = 1024, 2048
+_EVEN = ndtri((np.arange(REPLICATES) + 0.5) / REPLICATES)
+SPREAD = _EVEN / standard_error(_EVEN)  # replicates whose standard error is 1
 
 
 def constructed_merit(knowledge: Knowledge, scoring: Merit, stream: Stream, seed: int) -> Array:
     """(merits, replicates). `stream` drives draws of the parameters."""
     if scoring.event.utility.uses:
-        return _mid_term(knowledge, scoring, stream, seed)
+        return (
+            _mid_term(knowledge, scoring, stream, seed) if knowledge.conjugate else _sampled(knowledge, scoring, seed)
+        )
     today, confidence = knowledge.futures(1), scoring.event.utility.confidence
 
     def figures(start: int, stop: int) -> Array:
@@ -29,7 +35,10 @@ def constructed_merit(knowledge: Knowledge, scoring: Merit, stream: Stream, seed
     def merit(means: Array) -> Array:
         return scoring.roll_up((means >= confidence).astype(float)) if confidence else scoring.of(means)
 
-    return _sharpened(figures, lambda means: _pooled(merit, means), knowledge.draw_cost)
+    # A posterior that is itself a sample has an error that no number of draws removes. The replicates must show it.
+    noise = figures(0, PIECE).std(axis=1, dtype=float)[:, None] * SPREAD / np.sqrt(knowledge.effective_draws)
+    means = _sharpened(figures, lambda means: _pooled(merit, means), knowledge.draw_cost, standard_error(noise) / 2)
+    return _pooled(merit, means + noise)
 
 
 def _mid_term(knowledge: Knowledge, scoring: Merit, parameters: Stream, seed: int) -> Array:
@@ -42,18 +51,36 @@ def _mid_term(knowledge: Knowledge, scoring: Merit, parameters: Stream, seed: in
     def merits(start: int, stop: int) -> Array:
         return scoring.of(today.draw_oe(stream.normals(start, stop)[None])[:, 0])
 
-    return _sharpened(merits, lambda means: means, knowledge.draw_cost * pilot.cost)
+    return _sharpened(merits, lambda means: means, knowledge.draw_cost * pilot.cost, np.zeros(1))
 
 
-def _sharpened(draw: Callable[[int, int], Array], merit_of: Callable[[Array], Array], cost: float) -> Array:
-    """Double the draws until the merit of their means is precise."""
+def _sampled(knowledge: Knowledge, scoring: Merit, seed: int) -> Array:
+    """Mid-term merit. The same futures calibrate the mean OE after the uses, and are averaged over."""
+    rng, uses, pieces = generator(seed, 13), uses_of(scoring.event, MAX_SAMPLED_OUTCOMES), list[labelled.Labelled]()
+    most = labelled.most_labelled(knowledge, scoring, 1, sum(map(len, uses))) // labelled.PIECE
+    while True:
+        for _ in range(min(max(len(pieces), 2), most - len(pieces))):
+            later = after_uses(knowledge.futures(REPLICATES * labelled.PIECE), uses, rng)
+            pieces.append(labelled.Labelled.of(later, knowledge.draw_width, rng))
+        futures = labelled.Labelled.joined(pieces)
+        calibration, moves = labelled.calibrated(scoring, futures)
+        merit = scoring.of(calibration.oe(futures.margins).reshape(futures.oe.shape)).mean(axis=-1) + moves
+        if standard_error(merit).max() <= labelled.ERROR or len(pieces) == most:
+            return np.asarray(merit)
+
+
+def _sharpened(
+    draw: Callable[[int, int], Array], merit_of: Callable[[Array], Array], cost: float, least: Array
+) -> Array:
+    """Means by replicate. Double the draws until their merit is precise, or their own errors are the `least`."""
     sums: list[Array] = []
     while True:
         for at in range(PIECE * len(sums), PIECE * max(2 * len(sums), 2), PIECE):
             sums.append(draw(at, at + PIECE).reshape(-1, REPLICATES, PIECE).mean(axis=-1, dtype=float))
-        merit = merit_of(np.mean(sums, axis=0))
-        if standard_error(merit).max() <= ERROR or 2 * len(sums) * PIECE * REPLICATES * cost > EFFORT:
-            return merit
+        means = np.mean(sums, axis=0)
+        precise = standard_error(merit_of(means)).max() <= ERROR or (standard_error(means) < least).all()
+        if precise or 2 * len(sums) * PIECE * REPLICATES * cost > EFFORT:
+            return np.asarray(means)
 
 
 def _pooled(merit: Callable[[Array], Array], means: Array) -> Array:

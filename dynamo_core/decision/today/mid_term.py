@@ -18,6 +18,7 @@ from dynamo_core.knowledge import Array, Futures, Margins
 from .merit import Merit
 
 MAX_OUTCOMES = 10_000
+MAX_SAMPLED_OUTCOMES = 240  # futures that are not conjugate run them one by one
 OUTCOMES_COST = 8  # of one case's uses, in draws of the parameters
 
 
@@ -32,9 +33,8 @@ class Used:
 
     @classmethod
     def of(cls, scoring: Merit, futures: Futures, stream: Stream, draws: int, rng: np.random.Generator) -> Self:
-        uses = _uses(scoring.event)
-        later = _after(futures, uses, rng.standard_normal((len(futures), _width(futures, uses))), rng)
-        return cls(futures, uses, Calibration.fitted(scoring, later, stream, draws), rng)
+        uses = uses_of(scoring.event, MAX_OUTCOMES)
+        return cls(futures, uses, Calibration.fitted(scoring, after_uses(futures, uses, rng), stream, draws), rng)
 
     @property
     def width(self) -> int:
@@ -64,13 +64,19 @@ def margins_after_uses(event: Event, margins: Margins) -> Margins:
     return Margins(margins.mean / np.sqrt(1 + left), np.sqrt((variance - left) / (1 + left)))
 
 
-def _uses(event: Event) -> list[pd.DataFrame]:
-    count = event.utility.uses or 0
+def uses_of(event: Event, most_outcomes: int) -> list[pd.DataFrame]:
+    """A day's settings for each distinct case. There are none under another construction."""
+    if not (count := event.utility.uses):
+        return []
     conditions = dict.fromkeys(tuple(sorted(event.conditions(case).items())) for case in event.requirements)
-    if count * len(conditions) > MAX_OUTCOMES:
-        most = MAX_OUTCOMES // len(conditions)
+    if count * len(conditions) > most_outcomes:
+        most = most_outcomes // len(conditions)
         raise DynamoError(f"'uses' can be at most {most:,} here. Lower it, or choose the intrinsic utility.")
     return [pd.DataFrame(dict(fixed), index=range(count)) for fixed in conditions]
+
+
+def after_uses(futures: Futures, uses: list[pd.DataFrame], rng: np.random.Generator) -> Futures:
+    return _after(futures, uses, rng.standard_normal((len(futures), _width(futures, uses))), rng) if uses else futures
 
 
 def _width(futures: Futures, uses: list[pd.DataFrame]) -> int:
