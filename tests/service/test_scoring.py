@@ -316,3 +316,14 @@ def check_random_acts(ledger, seed, steps, ids=True):
         found = [(row.name, (row.y, "valid")) for row in now.trials.itertuples()]
         found += [(row.name, (row.y, row.status)) for row in now.excluded.itertuples()]
         assert sorted(found) == sorted(model.state().items()), (step, act)
+
+
+def test_twins_that_were_scored_or_moved_past_each_other_are_told_apart(event):
+    live = event(outcomes=HITS % "", case="")
+    sheet = "day,mode,hit,status | 1,A,1,pending | 1,A,1,valid | 1,B,1, | 2,B,1,NT"
+    live.put(sheet)
+    live.score("no.1", "valid")
+    live.score("no.2", "no-test")
+    live.correct("no.3", day="2")
+    live.correct("no.4", day="1")
+    assert live.put(sheet).batch is None

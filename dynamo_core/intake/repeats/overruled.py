@@ -24,12 +24,14 @@ def as_the_file_knows(
     Such a row then matches its trial like any repeat, and differs from it only where the file has news.
     """
     places = {name: place for place, name in enumerate(columns)}
+    stated = any(row.status for row in rows)
     formers = {
         stored[position]: [{places[n]: v for n, v in old.items()} for old in past.cells if old.keys() <= places.keys()]
         for position, past in overruled.items()
-        if past.cells
+        # Where the file has statuses, they decide which row goes to a corrected trial and which to its scored twin.
+        if past.cells or stated
     }
-    if not formers:
+    if not any(formers.values()):
         return stored, 0
     undone = {trial: _undone(trial, row, formers) for row, trial in _find(stored, rows, formers).items()}
     stale = sum(old.cells != trial.cells for trial, old in undone.items())
@@ -91,9 +93,9 @@ def _by_values(rows: list[Row], trials: list[Row], formers: Formers) -> Pairs:
                 old = _undone(trial, row, formers)
                 if old.values == row.values and row.day in (None, old.day) and not ids_conflict(row, old):
                     closeness = (
-                        4 * (old.others == row.others) + 2 * (not row.rescores(trial)) + (old.cells == trial.cells)
+                        8 * (old.others == row.others) + 4 * (not row.rescores(trial)) + (old.cells == trial.cells)
                     )
-                    fits[row][trial] = 1 + closeness / (8 * len(rows))  # never worth a pair
+                    fits[row][trial] = 1 + closeness / (16 * len(rows))  # never worth a pair
     if not fits:
         return {}
     worth = [[fit.get(trial, 0.0) for trial in trials] for fit in fits.values()]

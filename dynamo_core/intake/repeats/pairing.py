@@ -150,7 +150,19 @@ def _closest_first(rows: list[Row], trials: list[Row]) -> Pairs:
         pairs |= {row: alike.pop() for row in rows if (alike := waiting.get(likeness(row)))}
         taken = set(pairs.values())
         rows, trials = [row for row in rows if row not in pairs], [trial for trial in trials if trial not in taken]
-    return pairs | dict(zip(rows, trials, strict=False))
+    return _untangled(pairs | dict(zip(rows, trials, strict=False)))
+
+
+def _untangled(pairs: Pairs) -> Pairs:
+    """Twins change partners where that spares a trial a new status: two scored by hand may have crossed."""
+    if not any(trial.overruled for trial in pairs.values()):
+        return pairs
+    for row in [row for row, trial in pairs.items() if row.rescores(trial)]:
+        for other in (twin for twin in pairs if (twin.id, twin.others) == (row.id, row.others)):
+            if not row.rescores(pairs[other]) and not other.rescores(pairs[row]):
+                pairs[row], pairs[other] = pairs[other], pairs[row]
+                break
+    return pairs
 
 
 def ids_restart(rows: Iterable[Row]) -> bool:
