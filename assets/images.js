@@ -8,7 +8,8 @@
     const { event, title } = document.querySelector("header[data-event]").dataset;
     if (!event) return { about: title, marking: "" };
     // Without its marking an image must not be saved at all.
-    const { when, marking, error } = await (await fetch(`/download/${event}/caption`)).json();
+    const answer = fetch(`/download/${event}/caption`).then((response) => response.json());
+    const { when, marking, error } = await answer.catch(() => ({ error: "Dynamo cannot be reached, so its marking is unknown." }));
     if (error) throw new Error(error);
     return { about: `${title} · ${when}`, marking };
   }
@@ -49,10 +50,17 @@
     return new Promise((resolve) => canvas.toBlob(resolve, "image/png"));
   }
 
+  // A dialog names its case, and the decision chart its chosen view.
+  function titleOf(card) {
+    const subject = card.closest(".dialog")?.querySelector("h1") ?? card.closest(".picture")?.querySelector("input:checked")?.closest("label");
+    const own = [...card.querySelector("h2").childNodes].find((node) => node.nodeName !== "SMALL");
+    return [subject, own].map((node) => node?.textContent.trim()).filter(Boolean).join(": ");
+  }
+
   async function save(card) {
     const graph = card.querySelector(".js-plotly-plot");
     if (!graph) throw new Error("The chart is not drawn yet.");
-    const title = (card.querySelector("h2").firstChild?.textContent || card.closest(".card:not(.chart)")?.querySelector("h2")?.firstChild?.textContent) ?? "";
+    const title = titleOf(card);
     const size = { width: graph.clientWidth, height: graph.clientHeight, scale: SCALE };
     const [src, words] = await Promise.all([Plotly.toImage(graph, { format: "png", ...size }), caption()]);
     const chart = Object.assign(new Image(), { src });
@@ -66,7 +74,7 @@
   document.addEventListener("click", ({ target }) => {
     if (!target.matches(".save-image")) return;
     save(target.closest(".chart")).catch((error) => {
-      dash_clientside.set_props("alert-text", { children: `The image was not saved. ${error.name === "Error" ? error.message : "Dynamo cannot be reached, so its marking is unknown."}` });
+      dash_clientside.set_props("alert-text", { children: `The image was not saved. ${error.message}` });
       dash_clientside.set_props("alert", { hidden: false });
     });
   });

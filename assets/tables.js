@@ -18,6 +18,7 @@
     holder.replaceChildren(table);
   }
 
+  window.dash_clientside.dynamo.buildTable = build;
   const buildAll = () => document.querySelectorAll("[data-table]").forEach(build);
   new MutationObserver(buildAll).observe(document.body, { childList: true, subtree: true, attributeFilter: ["data-table", "open"] });
 })();

@@ -17,7 +17,7 @@ from .shell import event_link
 
 
 def restore_card() -> Children:
-    hint = f"Up to {MAX_BYTES // 10**6} MB. For a larger one, run `dynamo unarchive FILE.zip` on the server."
+    hint = f"Up to {MAX_BYTES // 10**6} MB. For a larger one, run “dynamo unarchive FILE.zip” on the server."
     new_id = field("Id", dcc.Input(id="archive-id", type="text"), "Leave it empty to keep the id that the event had.")
     return card(
         "Restore an archive",

@@ -24,7 +24,7 @@ def assumptions(report: Report) -> dict[str, list[str]]:
     found = {
         "Model": said["Outcomes"],
         "Model checks": _checks(report),
-        **{f"Prior of {name}": [" ".join(said[f"Prior of {name}"]), _exactly(event, name)] for name in event.outcomes},
+        **{f"Prior of {name}": [_believed(said[f"Prior of {name}"]), _exactly(event, name)] for name in event.outcomes},
         "Builds and earlier tests": [*basis(event, report.assessment), *build_cautions(report.assessment)]
         or ["All the trials are taken to be of one build, and nothing is borrowed from an earlier test."],
         "Conditions": [*said["Factors"], _PROFILE] if event.factors else [],
@@ -52,6 +52,10 @@ def prior_keys(event: Event, name: str) -> dict[str, float]:
     for key, value in event.outcomes[name].prior.model_dump().items():
         keys |= {f"{key}.{part}": one for part, one in value.items()} if isinstance(value, Mapping) else {key: value}
     return keys
+
+
+def _believed(answers: list[str]) -> str:
+    return " ".join(answers).replace("by ±: ", "by ±").replace("factor of: ", "factor of ")
 
 
 def _exactly(event: Event, name: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from dynamo_core.decision import Evening
+from dynamo_core.decision import Assessment, Evening
 from dynamo_core.event import DAY, day_label, days_of
 
 from .. import words
@@ -21,6 +21,7 @@ from .content import Report
 from .svg import svg
 
 MOST_MOVERS = 3
+MOST_PLANS, MOST_DECISIONS = 3, 4
 MOST_LEGIBLE = 16  # squares
 ROOM = 1200  # letters, in type of the usual size
 NOTICEABLE = 0.02  # of a case's chance of being met
@@ -40,6 +41,7 @@ class Brief:
     wide_hinton: Markup | None
     """For the next page, where the squares are too many to read on this one."""
     utilities: Markup
+    all_choices: bool
     changes: list[str]
     facts: list[Fact]
     other_letters: int
@@ -55,9 +57,10 @@ def brief(report: Report) -> Brief:
     said = words.advice(event, assessment)
     colour = theme.colour_of(event, ruling.choice if ruling else assessment.recommendation)
     dial = gauge(event, assessment, theme, words.shown_break_even(event, assessment))
-    bars = utilities(event, assessment, theme)
+    leading = _leading(assessment)
+    bars = utilities(event, leading, theme)
     squares, met = hinton(event, assessment, theme).figure, words.cases_met(assessment)
-    choices = len(assessment.plans) + len(assessment.decisions)
+    choices = len(leading.plans) + len(leading.decisions)
     return Brief(
         as_of=words.as_of(report.trials),
         lead_in="The event is closed" if ruling else said.lead_in,
@@ -69,9 +72,23 @@ def brief(report: Report) -> Brief:
         hinton=svg(squares, met, 560, 385),
         wide_hinton=svg(squares, met, 900, 580) if len(event.requirements) > MOST_LEGIBLE else None,
         utilities=svg(bars.figure, "; ".join(": ".join(row[:2]) for row in bars.table.rows), 380, 70 + 50 * choices),
+        all_choices=leading == assessment,
         changes=[_cut(text) for text in _changes(report)],
         facts=facts(event, assessment)[1:5],
         other_letters=3 * len(event.name) + len(event.marking) + (300 + len(ruling.reason[:LONGEST]) if ruling else 0),
+    )
+
+
+def _leading(assessment: Assessment) -> Assessment:
+    """With no more choices than the page has room for."""
+    plans, decisions = assessment.plans, assessment.decisions
+    best_plans = sorted(plans, key=lambda name: -plans[name].sequential.value)[:MOST_PLANS]
+    best = sorted(decisions, key=lambda name: (name != assessment.best_decision, -decisions[name]))[:MOST_DECISIONS]
+    return assessment.model_copy(
+        update={
+            "plans": {name: plan for name, plan in plans.items() if name in best_plans},
+            "decisions": {name: worth for name, worth in decisions.items() if name in best},
+        }
     )
 
 

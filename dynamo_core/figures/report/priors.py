@@ -24,8 +24,9 @@ def comparison(report: Report) -> Comparison:
     event = report.event
     found = {"stated": report.assessment, "weak": report.weak.assessment, "sceptical": report.sceptical.assessment}
     choices = [f"{capitalised(name)} now" for name in event.decisions] + ["Continue"] * bool(report.assessment.plans)
-    header = ["Prior", "Advice", "Margin", "OE (80% interval)", "Requirements", *choices]
-    rows = [_row(event, name, one) for name, one in found.items() if not isinstance(one, str)]
+    labels = ["Prior", "Advice", "Margin", "OE (80% interval)", "Requirements", *choices]
+    columns = [_column(event, name, one) for name, one in found.items() if not isinstance(one, str)]
+    header, *rows = zip(labels, *columns, strict=False)
     meanings = {
         "Weak": (
             f"The stated prior's centre, but worth {stated_percent(WEAK)} as many trials, "
@@ -41,7 +42,7 @@ def comparison(report: Report) -> Comparison:
     return Comparison(_summary(report.assessment, found), Table(header, rows), meanings)
 
 
-def _row(event: Event, name: str, found: Assessment) -> list[str]:
+def _column(event: Event, name: str, found: Assessment) -> list[str]:
     worths = [*found.decisions.values(), *([found.plans[found.best_plan].sequential.value] if found.best_plan else [])]
     return [
         capitalised(name),

@@ -37,8 +37,11 @@ def findings(report: Report) -> list[Finding]:
     needs = described(event)["Requirements"]
     for index, case in enumerate(event.requirements):
         result = report.assessment.cases[case.name]
-        measures = list(_measures(report, index, OwnTrials.of(event, index, checked)))
+        own = OwnTrials.of(event, index, checked)
+        measures = list(_measures(report, index, own))
         notes = [f"Partly extrapolated: {gap}." for gap in result.untested if result.trials]
+        if 0 < len(own.values) < result.trials:
+            notes.append(f"Alone, only {len(own.values):,} can count: those in exactly these conditions, undiscounted.")
         found.append(Finding(case.name, needs[case.name], result, percent(result.probability_met), measures, notes))
     return found
 
@@ -70,7 +73,7 @@ def _limit(side: str, bound: float, digits: int = 6) -> str:
 def _with_digits_for(value: float, low: float, high: float) -> Callable[[float], str]:
     """Enough digits to tell an interval's ends apart."""
     narrowness = abs(value) / (high - low) if math.isfinite(value + high - low) and high > low else 0
-    digits = min(3 + max(math.floor(math.log10(narrowness or 1)), 0), 12)
+    digits = min(3 + max(math.floor(math.log10(narrowness / 3 or 1)), 0), 12)
     return lambda shown: number(shown, digits) if math.isfinite(shown) else "no limit"
 
 
