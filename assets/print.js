@@ -30,7 +30,7 @@
   }
 
   addEventListener("beforeprint", () => {
-    const marking = document.querySelector(".marking")?.textContent ?? "";
+    const marking = document.querySelector("#frame > .marking")?.textContent ?? "";
     document.documentElement.style.setProperty("--marking-lines", Math.ceil(marking.length / MARKING_LETTERS));
     all(".chart svg.main-svg").forEach(scale);
     all(".grid[id]").forEach(tabulate);
