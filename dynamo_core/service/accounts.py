@@ -82,7 +82,7 @@ class Accounts:
         with writing_register(self._database) as register:
             name = _account(register, name).name
             register.change_account(name, password_hash=hashed)
-            return f"The password of {name} is changed, and their other sessions have ended.{_shut_out(register, name)}"
+            return f"The password of {name} is changed, and their sessions have ended.{_shut_out(register, name)}"
 
     def disable(self, name: str) -> str:
         with writing_register(self._database) as register:

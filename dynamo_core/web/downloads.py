@@ -25,7 +25,7 @@ def download_routes(workspace: Workspace) -> Blueprint:
     @needs(Role.VIEWER)
     def trials(event_id: str) -> Response:
         now = ledger.snapshot(event_id)
-        return _csv(f"{event_id}-trials.csv", trials_csv(now.event, now.trials))
+        return _csv(f"{event_id}-trials.csv", trials_csv(now.event, now.all_trials))
 
     @downloads.get("/download/<event_id>/plan")
     @needs(Role.VIEWER)

@@ -54,6 +54,7 @@ class Guard:
             response.headers["Referrer-Policy"] = "same-origin"
             if g.get("signed_in") and request.endpoint in PAGES:
                 cookies.give_csrf_token(response)
+                response.cache_control.no_store = True  # or Back, after signing out, would show an empty frame
             return response
 
         server = self.app.server

@@ -1,9 +1,13 @@
+import runpy
+
 import pytest
 
 from dynamo_core.errors import DynamoError
-from dynamo_core.paths import EXAMPLES
+from dynamo_core.paths import EXAMPLES, ROOT
+from dynamo_core.roles import Role
+from dynamo_core.service.accounts import Accounts
 from dynamo_core.web import Server, Site, create_app
-from tests.web.people import sign_in
+from tests.web.people import PASSWORD, sign_in
 
 TRIALS = (EXAMPLES / "battery" / "trials.csv").read_bytes()
 PATHS = ("/", "/healthz", "/assets/live.js", "/_dash-layout", "/api/events/e/assessment", "/download/e/trials")
@@ -62,9 +66,14 @@ def test_with_no_accounts_the_server_listens_only_on_loopback(workspace, monkeyp
         Server(create_app(workspace), host, 0)
 
 
-def test_with_no_accounts_there_is_no_public_url(workspace):
+def test_a_wsgi_server_takes_its_site_from_the_environment_and_needs_accounts_for_it(workspace, monkeypatch):
+    monkeypatch.setenv("DYNAMO_DB", workspace.ledger.store.database.place)
+    monkeypatch.setenv("DYNAMO_PUBLIC_URL", "https://dynamo.example")
+    monkeypatch.setenv("DYNAMO_TRUSTED_PROXY", "192.0.2.1")
     with pytest.raises(DynamoError, match="dynamo accounts add"):
-        create_app(workspace, site=Site.of("https://dynamo.example", None))
+        runpy.run_path(str(ROOT / "app.py"))
+    Accounts(workspace.ledger).add("admin", Role.ADMIN, PASSWORD)
+    assert runpy.run_path(str(ROOT / "app.py"))["server"].test_client().get("/sign-in", **proxied()).status_code == 200
 
 
 @pytest.mark.parametrize(

@@ -53,6 +53,7 @@ def test_one_trial_at_a_time_with_ids_needs_no_answers(client, shots):
     assert shots(HIT | {"trial": 0, "day": 4}).status_code == 422
     assert shots(HIT | {"trial": "late", "day": 3, "result": None, "status": "pending"}).json["new"] == 1
     assert [row["status"] for row in client.get("/api/events/shots/trials").json["excluded"]] == ["pending"]
+    assert b"pending" in client.get("/download/shots/trials").data
 
 
 def test_with_no_key_a_request_that_would_add_its_trials_again_is_refused(workspace, shots):
