@@ -98,7 +98,7 @@ def _crossings(grid: Array, oe: Array, share: float) -> Array:
     before, after = (np.take_along_axis(margins, at[None], axis=0)[0] for at in (above - 1, above))
     crossings = grid[above - 1] - before / np.maximum(after - before, 1e-12) * (grid[above] - grid[above - 1])
     endless = np.copysign(np.inf, grid[-1] - grid[0])
-    return np.where(margins[-1] < 0, endless, np.where(margins[0] >= 0, -endless, crossings))
+    return np.asarray(np.where(margins[-1] < 0, endless, np.where(margins[0] >= 0, -endless, crossings)))
 
 
 def _bounds(event: Event, level: Level, crossings: Array) -> Bounds:
