@@ -9,26 +9,38 @@ from collections import Counter
 
 from tests.diagnostics.simulated import FAULTS, KINDS, conflicts, simulated
 
-SIZES = ((2, 10), (4, 15), (10, 30))
+SIZES = ((2, 10, 1), (4, 15, 1), (10, 30, 2))  # days, trials a day, and how many times fewer events
+COLUMNS = " | ".join(f"{days * per_day} trials" for days, per_day, _ in SIZES)
+
+
+def found(kind: str, events: int, fault: str | None = None) -> list[list[set]]:
+    """For each size and event, the kinds of warning."""
+    return [
+        [{one.kind for one in conflicts(*simulated(kind, days, per_day, seed, fault))} for seed in range(events // few)]
+        for days, per_day, few in SIZES
+    ]
 
 
 def false_alarms(events: int) -> None:
+    print(f"| Model | {COLUMNS} | Commonest |\n|---|--:|--:|--:|---|")
     for kind in KINDS:
-        for days, per_day in SIZES:
-            found = [conflicts(*simulated(kind, days, per_day, seed)) for seed in range(events)]
-            causes = Counter(conflict.kind.name.lower() for some in found for conflict in some)
-            print(f"{kind}, {days * per_day} trials: {sum(map(bool, found)) / events:.1%} {dict(causes)}", flush=True)
+        sizes = found(kind, events)
+        shares = " | ".join(f"{sum(map(bool, size)) / len(size):.1%}" for size in sizes)
+        causes = Counter(cause.name.lower() for size in sizes for some in size for cause in some)
+        print(f"| {kind} | {shares} | {', '.join(f'{name} {n}' for name, n in causes.most_common(2))} |", flush=True)
 
 
 def detections(events: int) -> None:
+    print(f"\n| Fault, named | {COLUMNS} |\n|---|--:|--:|--:|")
     for fault, expected in FAULTS.items():
-        for days, per_day in SIZES[1:]:
-            found = [conflicts(*simulated("normal", days, per_day, seed, fault)) for seed in range(events)]
-            named = sum(any(conflict.kind is expected for conflict in some) for some in found) / events
-            print(f"{fault}, {days * per_day} trials: named {named:.0%}, any {sum(map(bool, found)) / events:.0%}")
+        shares = (sum(expected in some for some in size) / len(size) for size in found("normal", events, fault))
+        print(f"| {fault} | {' | '.join(f'{share:.0%}' for share in shares)} |", flush=True)
+
+
+def main(events: int = 20) -> None:
+    false_alarms(events)
+    detections(events // 2)
 
 
 if __name__ == "__main__":
-    count = int(sys.argv[1]) if sys.argv[1:] else 400
-    false_alarms(count)
-    detections(count // 4)
+    main(int(sys.argv[1]) if sys.argv[1:] else 200)

@@ -30,9 +30,9 @@ def predicted_against_observed(fit: Fit, theme: Theme) -> Chart:
     points["marker"]["symbol"] = np.array(["circle", "triangle-up-open", "triangle-down-open"])[
         sides.astype(int)
     ].tolist()
-    scale = {"type": "log", "dtick": "D2"} if on_log_scale(fit.outcome) and observed.min() > 0 else {}
-    scale |= {"minorloglabels": "complete"}
-    layout = theme.layout(xaxis=theme.axis(title, **scale), yaxis=theme.axis("Observed", **scale), hovermode="closest")
+    logs = on_log_scale(fit.outcome) and observed.min() > 0
+    across, up = (_log_axis(values) if logs else {} for values in (predicted, observed))
+    layout = theme.layout(xaxis=theme.axis(title, **across), yaxis=theme.axis("Observed", **up), hovermode="closest")
     rows = [
         [*names, number(x, 5), value]
         for names, x, value in zip(names_of(fit, shown), predicted, values_of(fit, shown), strict=True)
@@ -69,6 +69,11 @@ def values_of(fit: Fit, positions: Array) -> list[str]:
     if fit.outcome.hit_miss:
         return ["hit" if value else "miss" for value in values]
     return [("", ">", "<")[int(side)] + cell(float(value)) for value, side in zip(values, sides, strict=True)]
+
+
+def _log_axis(values: Array) -> dict[str, Any]:
+    """Ticks at 1, 2 and 5 would leave a narrow span with one, or none."""
+    return {"type": "log", "minorloglabels": "complete"} | ({"dtick": "D2"} if values.max() > 10 * values.min() else {})
 
 
 def _shown(fit: Fit) -> Array:
