@@ -18,12 +18,12 @@ def expect_to_show(page, assessment):
 
 
 def test_a_days_upload_reaches_the_directors_open_page(site):
-    analyst = site.open("/")
-    choose(analyst, open_upload(RADAR / "event.toml"))
-    expect(analyst.locator("#event-check")).to_contain_text("The plan file 'plan.csv' is missing")
+    analyst = site.open("/new")
+    analyst.get_by_label("Drop an event file").set_input_files(RADAR / "event.toml")
+    expect(analyst.locator("#setup-preview")).to_contain_text("The plan file 'plan.csv' is missing")
     choose(analyst, open_upload(RADAR / "plan.csv"))
-    expect(analyst.locator("#event-check")).to_contain_text("9 cases, 5 factors, the plan “baseline” of 216 trials")
-    expect(analyst.locator("#event-new-id")).to_have_value("counter-fire-radar")
+    expect(analyst.locator("#setup-preview")).to_contain_text("216 trials over 12 days")
+    expect(analyst.get_by_label("Short id")).to_have_value("counter-fire-radar")
     analyst.get_by_role("button", name="Create event").click()
     analyst.get_by_role("link", name="Upload the first day's trials").click()
 

@@ -154,7 +154,8 @@ class LinearPrior:
                 return np.eye(count)[level] if name == factor else np.full(count, 1 / count)
             return np.array([float(name == factor)])
 
-        return np.concatenate([reduce(np.kron, map(block, term), np.ones(1)) for term in self.terms])
+        one: Array = np.ones(1)
+        return np.concatenate([reduce(np.kron, map(block, term), one) for term in self.terms])
 
     def _of(self, term: Term) -> Array:
         return np.array([c.term == ":".join(term) for c in self.coefficients])
