@@ -10,6 +10,7 @@ from dynamo_core.figures.formats import percent
 from dynamo_core.roles import Role, needs, visitor
 from dynamo_core.service.workspace import Workspace
 
+from .widgets.archives import register_restoring, restore_card
 from .widgets.basics import Children, empty_state, notice, progress
 from .widgets.shell import PULSE, THEME, event_link, theme_of
 
@@ -19,10 +20,13 @@ PATH, TITLE, ROLE = "", "Events", Role.VIEWER
 def layout(_subject: str) -> Children:
     new = dcc.Link("Set up an event", href="/new", className="button primary for-director")
     heading = html.Div([html.H1("Test events"), new], className="card-head")
-    return html.Div([heading, html.Div(id="events", className="events")], className="setup-page")
+    restoring = html.Details([html.Summary("Restore an archive"), restore_card()], className="restoring for-director")
+    return html.Div([heading, html.Div(id="events", className="events"), restoring], className="setup-page")
 
 
 def register(app: Dash, workspace: Workspace) -> None:
+    register_restoring(app, workspace)
+
     @app.callback(Output("events", "children"), PULSE, THEME, Input("events", "id"))
     @needs(Role.VIEWER)
     def show_events(_pulse: object, theme: dict[str, Any] | None, _id: str) -> Children:

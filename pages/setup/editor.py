@@ -17,7 +17,7 @@ from dynamo_core.service.setup import files
 from dynamo_core.service.setup.draft import Draft
 from dynamo_core.service.workspace import Workspace
 
-from ..widgets.basics import Children, attributes, button, clicked, notice, resting, ticker, ticks
+from ..widgets.basics import Children, attributes, button, clicked, notice, ticks
 from ..widgets.shell import REVISION, THEME, event_link, theme_of
 from . import review, start
 from .form import drawn
@@ -47,7 +47,8 @@ def editor(scope: str) -> Children:
             dcc.Store(id="setup-scope", data=scope),
             *(dcc.Store(id=f"setup-{name}") for name in ("edits", "seen")),
             dcc.Download(id="setup-file"),
-            ticker("setup"),
+            # It ticks once for each answer, so a slow preview is not overtaken by the next request for it.
+            dcc.Interval(id="setup-ticker", interval=300, max_intervals=0),
             html.Div(id="setup-steps"),
             html.Div(column, className="stack"),
             html.Div(id="setup-preview", className="stack"),
@@ -115,13 +116,15 @@ def register_editor(app: Dash, workspace: Workspace) -> None:
         following = next((other for other in steps[steps.index(step) + 1 :] if other != FILE), None)
         onward = go_button(following, f"Next: {STEPS[following].title}", "button primary") if following else None
         style = f"editing at-{step}" + (" drafted" if sitting.draft.toml else "")
-        return _steps(sitting, faults), form, onward, style, sitting.progress.applied
+        marked = sitting.draft.toml and not sitting.revising and sitting.draft.event.marking
+        marking = html.Div(marked, className="marking") if marked else None
+        return [marking, *_steps(sitting, faults)], form, [onward, marking], style, sitting.progress.applied
 
     @app.callback(
         Output("setup-preview", "children"),
         Output("setup-seen", "data"),
         Output("setup-save", "disabled"),
-        resting("setup"),
+        Output("setup-ticker", "max_intervals"),
         SITTINGS,
         ticks("setup"),
         THEME,
@@ -129,9 +132,11 @@ def register_editor(app: Dash, workspace: Workspace) -> None:
         SCOPE,
     )
     @needs(Role.DIRECTOR)
-    def show_preview(sittings: Json | None, _ticks: int, theme: Json | None, _revision: object, scope: str) -> Any:
+    def show_preview(
+        sittings: Json | None, ticked: int | None, theme: Json | None, _revision: object, scope: str
+    ) -> Any:
         found = preview(workspace, sitting_of(sittings, scope), theme_of(theme))
-        return found.body, found.seen, found.seen is None, not found.waiting
+        return found.body, found.seen, found.seen is None, (ticked or 0) + found.waiting
 
     @app.callback(
         Output("go-to", "href", allow_duplicate=True),
@@ -211,7 +216,9 @@ def _steps(sitting: Sitting, faults: dict[str, list[str]]) -> Children:
     progress, buttons = sitting.progress, []
     open_steps = {*faults, *(key.partition("/")[0] for key in progress.refused)}
     for step in offered(sitting):
-        state = "unfinished" if step in open_steps else "example" if step in progress.unseen else ""
+        state = (
+            "unfinished" if step in open_steps else "example" if step in set(progress.unseen) - {progress.step} else ""
+        )
         mark = {"unfinished": "to finish", "example": "to check"}.get(state) if step != REVIEW else None
         current = attributes(aria_current="step") if step == progress.step else {}
         label = [STEPS[step].title, html.Small(mark) if mark else None]

@@ -28,7 +28,7 @@ def predictions(event: Event, name: str, status: Status, predicted: Mapping[int,
         spreads = [_quantiles(predicted[at]) for at in indices]
         marks = [(row, bound) for row, case in enumerate(cases) for bound in case.bounds.values()]
         logarithmic = outcome.positive or outcome.timed
-        x_axis = theme.axis(name, type="log" if logarithmic else "linear", minorloglabels="complete", nticks=7)
+        x_axis = theme.axis(name, **(_logarithmic(spreads) if logarithmic else {}))
     bands = [
         _band(spreads, 0, 4, translucent(theme.going, 0.6), 2, "95% of trials", not outcome.hit_miss),
         _band(spreads, 1, 3, translucent(theme.going, 0.45), theme.px(14), "80% sure" if outcome.hit_miss else "80%"),
@@ -73,6 +73,15 @@ def foregone(status: Status) -> list[str]:
         for side, names in sides.items()
         if names
     ]
+
+
+def _logarithmic(spreads: list[list[float]]) -> dict[str, Any]:
+    """Plotly's own ticks run together on a narrow chart."""
+    low, high = np.log10(np.clip([np.min(spreads), np.max(spreads)], 1e-30, 1e30))
+    digits = (1, 2, 5) if high - low < 3 else (1,)
+    ticks = [digit * 10.0**power for power in range(int(low) - 2, int(high) + 2) for digit in digits]
+    labels = {"tickvals": ticks, "ticktext": [number(tick) for tick in ticks]} if 0.8 < high - low < 8 else {}
+    return {"type": "log", "minorloglabels": "complete", **labels}
 
 
 def _quantiles(values: Array) -> list[float]:

@@ -20,7 +20,7 @@ def read_number(text: str) -> float:
     """A point marks decimals, and so does a comma unless it parts thousands. No letters: 40m may be metres."""
     if not (text := text.strip()):
         raise DynamoError("Enter a number.")
-    point, comma = both_ways(text[: _LONGEST + 1]) if len(text) <= _LONGEST else (math.nan, math.nan)
+    point, comma = both_ways(text) if len(text) <= _LONGEST else (math.nan, math.nan)
     value = comma if math.isnan(point) else point
     if not math.isfinite(value):
         raise DynamoError(f"{quoted(text)} is not a number. Write one like 2500 or 0.75, with no unit.")
