@@ -21,7 +21,7 @@ from ..widgets.basics import Children, attributes, button, clicked, notice, tick
 from ..widgets.shell import REVISION, THEME, event_link, theme_of
 from . import review, start
 from .form import drawn
-from .previews import digest, go_button, preview
+from .previews import digest, go_button, preview, stale_notice
 from .sitting import FILE, REVIEW, Progress, Sitting
 from .steps import DROPS, STEPS, apply, blockers, offered, unfinished
 
@@ -204,11 +204,10 @@ def _notices(sitting: Sitting, faults: list[str]) -> list[Children]:
     if reminders := sitting.progress.reminders:
         notices.append(notice("\n".join(reminders[:30])))
     try:
-        if sitting.revising:
+        if sitting.revising and sitting.progress.step != REVIEW:  # there, the preview says so
             revisions.check_fresh(sitting.ledger, sitting.revising, sitting.draft)
     except StaleError as error:
-        again = command("open", "Start from the current one")
-        notices.insert(0, notice([html.Span(f"{error} Your changes will stay listed."), again], "error row"))
+        notices.insert(0, stale_notice(error))
     return notices
 
 

@@ -22,7 +22,7 @@ from dynamo_core.service.setup.preview import prior_preview
 from dynamo_core.service.situation import Situation
 from dynamo_core.service.workspace import Workspace
 
-from ..widgets.basics import Children, card, figure_tile, notice, progress, table
+from ..widgets.basics import Children, attributes, card, figure_tile, notice, progress, table
 from ..widgets.panels import panel
 from ..widgets.verdict import verdict
 from .review import in_words
@@ -60,13 +60,20 @@ def preview(workspace: Workspace, sitting: Sitting, theme: Theme) -> Preview:
         if step != REVIEW:
             return _prior(workspace, event, theme)
         return _effect(workspace, sitting) if sitting.revising else _opening(workspace, sitting, event, theme)
+    except revisions.StaleDefinitionError as error:
+        return Preview(stale_notice(error))
     except DynamoError as error:
         return Preview(_to_finish(blocked, step) if blocked else notice(str(error), "error"))
 
 
 def go_button(step: str, label: str = "", style: str = "") -> html.Button:
-    data: dict[str, Any] = {"data-key": "go", "data-value": step}
+    data = attributes(data_key="go", data_value=step)
     return html.Button(label or STEPS[step].title, className=style or "button", **data)
+
+
+def stale_notice(error: DynamoError) -> Children:
+    again = html.Button("Start from the current one", className="button", **attributes(data_key="open"))
+    return notice([html.Span(f"{error} Your changes will stay listed."), again], "error row")
 
 
 def _to_finish(blocked: dict[str, list[str]], step: str) -> Children:

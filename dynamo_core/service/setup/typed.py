@@ -38,7 +38,7 @@ def read_money(text: str, currency: str) -> float:
     bare = f"-{bare[1:-1].strip()}" if bare[:1] + bare[-1:] == "()" else re.sub(r"^-\s+", "-", bare)
     digits, suffix = _SCALED.fullmatch(bare[:_LONGEST]).groups()  # type: ignore[union-attr]
     point, comma = both_ways(digits)
-    if (suffix and suffix not in _POWERS) or len(bare) > _LONGEST or (math.isnan(point) and math.isnan(comma)):
+    if (suffix and suffix not in _POWERS) or len(bare) > _LONGEST or not any(map(math.isfinite, (point, comma))):
         raise DynamoError(f"Enter a sum in {currency}, like 20,000 or 1.2M or -500k.")
     if abs(point) > abs(comma) if suffix else abs(point) < abs(comma):
         raise _two_ways(digits, point, comma)
