@@ -190,6 +190,7 @@ def _frame(
     title: str, body: Children, visit: Visit | None = None, tabs: Children = None, *, playable: bool = False
 ) -> Children:
     event, event_id = (visit.snapshot.event, visit.snapshot.address) if visit else (None, "")
+    footing = _footing(visit.snapshot) if visit else ""
     may = " ".join(str(role) for role in Role if role <= (visit or visitor()).role)
     marking = [html.Div(event.marking, className="marking")] if event and event.marking else []
     header = html.Header(
@@ -208,12 +209,12 @@ def _frame(
     )
     return [
         dcc.Store(id="event-id", data=event_id),
-        dcc.Store(id="footing", data=visit and _footing(visit.snapshot)),
+        dcc.Store(id="footing", data=footing),
         *marking,
         header,
         visit and _standing(visit.snapshot),
         html.Main(
-            html.Div(body, key=f"{event_id}/{title}/{visit and _footing(visit.snapshot)}", className="page"),
+            html.Div(body, key=f"{event_id}/{title}/{footing}", className="page"),
             **attributes(data_may=may),
         ),
         *marking,
