@@ -147,7 +147,7 @@ def _evidence(briefing: Briefing, theme: Theme) -> tuple[Children, Children]:
 
 
 def _unscored(now: Snapshot) -> Children:
-    if not (pending := 0):
+    if not (pending := int((now.excluded["status"] == "pending").sum())):
         return None
     link = dcc.Link("Score them first", href=event_link(now.address, "trials"))
     return notice([f"The advice leaves out {counted(pending, 'pending trial')}. ", link], "warning")

@@ -137,7 +137,7 @@ def register(app: Dash, workspace: Workspace) -> None:
             case "close":
                 ledger.close_day(event_id, days_of(seen.trials)[-1], author)
             case reopen:
-                ledger.reopen_day(event_id, next(day for day in seen.closed if f"reopen {day}" == reopen), author)
+                ledger.reopen_day(event_id, next(day for day in seen.closed_by_hand if f"reopen {day}" == reopen), author)
         return ledger.revision(event_id)
 
     @app.callback(
@@ -212,7 +212,7 @@ def _closing(now: Snapshot) -> list[Children]:
             )
             actions.append(notice([html.Span(text), _act(f"Close {day_label(begun.day)}", "close")], "info row"))
             break
-    if now.closed:
-        buttons = [_act(f"Reopen {day_label(day)}", f"reopen {day}") for day in sorted(now.closed)]
+    if now.closed_by_hand:
+        buttons = [_act(f"Reopen {day_label(day)}", f"reopen {day}") for day in sorted(now.closed_by_hand)]
         actions.append(notice([html.Span("Closed by hand:"), *buttons], "info row"))
     return actions

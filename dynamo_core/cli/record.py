@@ -36,3 +36,16 @@ def reopen(event_id: EventId, reason: Annotated[str, typer.Option(help="Why.")],
     with opened(db) as workspace:
         decisions.reopen(workspace.ledger, event_id, reason, workspace.author)
     print(f"The event '{event_id}' is open again.")
+
+
+@commands.command()
+def history(event_id: EventId, db: Database = None) -> None:
+    """List who changed what, and when. ID@REVISION names a past state in any command that reads."""
+    from dynamo_core.figures.record import history_table
+    from dynamo_core.service.history import changes_of
+
+    from .terminal import show
+
+    with opened(db) as workspace:
+        marking = workspace.ledger.snapshot(event_id).event.marking or None
+        show(marking, history_table(changes_of(workspace.ledger, event_id)), marking)

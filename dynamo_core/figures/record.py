@@ -1,12 +1,14 @@
 """An event's record in plain words: the director's decision, and the changes that led to it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from dynamo_core.decision import Assessment
 from dynamo_core.event import CONTINUE, Event
 
-from .formats import capitalised, counted, money
+from .chart import Table
+from .formats import percent, capitalised, counted, money
 from .words import doing
 
 
@@ -28,6 +30,34 @@ class Ruling:
     @property
     def signed(self) -> str:
         return f"Recorded by {self.author} on {moment(self.time)}, after {counted(self.assessment.trials, 'trial')}."
+
+
+@dataclass(frozen=True)
+class Change:
+    """One entry of the ledger, and the assessment that was shown after it, if any was."""
+
+    revision: int
+    time: datetime
+    author: str
+    text: str
+    details: Sequence[str]
+    reason: str
+    assessment: Assessment | None
+
+    @property
+    def outcome(self) -> str:
+        if (found := self.assessment) is None:
+            return ""
+        advice = capitalised(found.recommendation) + ("" if found.continue_priced else " (if you stop)")
+        return f"{advice}; OE {percent(found.oe.mean, 1)}, {counted(found.trials, 'trial')}"
+
+
+def history_table(changes: Sequence[Change]) -> Table:
+    rows = [
+        [str(c.revision), moment(c.time), c.author, "\n".join([c.text, *c.details]), c.reason, c.outcome]
+        for c in changes
+    ]
+    return Table(["Revision", "When", "Who", "What", "Reason", "Advice afterwards"], rows)
 
 
 def moment(time: datetime) -> str:

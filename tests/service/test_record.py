@@ -1,0 +1,119 @@
+"""Decisions, history and past states, on an event that is quick to assess."""
+
+import pytest
+
+from dynamo_core.decision import Assessment
+from dynamo_core.errors import DynamoError
+from dynamo_core.intake import Upload
+from dynamo_core.service import decisions, situation
+from dynamo_core.service.history import changes_of
+from dynamo_core.service.imports import import_uploads
+from dynamo_core.service.ledger import StaleError
+from dynamo_core.service.workspace import Workspace
+
+EVENT = b"""
+name = "Shots"
+outcomes.hit = { model = "bernoulli", prior = { a = 1, b = 1 } }
+requirements = [{ name = "Hit", probability = 0.5 }]
+utility = { shape = "linear" }
+decisions = { accept = { if_meets = 1000, if_fails = -1000 }, reject = { if_meets = 0, if_fails = 0 } }
+costs = { per_trial = 1 }
+limits = { max_trials = 12 }
+"""
+
+
+def add(workspace, day, *results):
+    rows = "".join(f"{day}-{number},{day},{result}\n" for number, result in enumerate(results))
+    import_uploads(workspace.ledger, "e", [Upload(f"{day}.csv", f"trial,day,hit\n{rows}".encode())], {}, "analyst")
+    return workspace.ledger.snapshot("e")
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    opened = Workspace(str(tmp_path / "test.sqlite"))
+    opened.ledger.create("e", Upload("event.toml", EVENT), [], "director")
+    yield opened
+    opened.ledger.close()
+
+
+def test_the_advised_decision_needs_no_reason_and_closes_the_event(workspace):
+    now = add(workspace, 1, *[1] * 9)
+    ruling = decisions.decide(workspace, now, "accept", "", "director")
+    assert (ruling.choice, ruling.author, ruling.revision) == ("accept", "director", now.revision)
+    assert ruling.assessment.decisions["accept"] == pytest.approx(1000 * (2 * 10 / 11 - 1))
+    assert decisions.ruling_of(workspace.ledger.snapshot("e").decision) == ruling
+    for change in (
+        lambda: add(workspace, 2, 0),
+        lambda: workspace.ledger.withdraw("e", 1, "analyst"),
+        lambda: decisions.decide(workspace, now, "reject", "Second thoughts", "director"),
+    ):
+        with pytest.raises(DynamoError, match="is closed"):
+            change()
+    assert workspace.ledger.revision("e") == now.revision + 1
+
+
+def test_another_decision_needs_a_reason(workspace):
+    now = add(workspace, 1, 1, 0)
+    with pytest.raises(DynamoError, match="favours going on, so accepting needs a reason"):
+        decisions.decide(workspace, now, "accept", " ", "director")
+    with pytest.raises(DynamoError, match="no decision 'continue'"):
+        decisions.decide(workspace, now, "continue", "More", "director")
+    assert decisions.decide(workspace, now, "accept", "The range closes", "director").reason == "The range closes"
+
+
+def test_a_decision_on_numbers_that_have_moved_is_refused(workspace):
+    seen = add(workspace, 1, *[1] * 9)
+    add(workspace, 2, 0)
+    with pytest.raises(StaleError):
+        decisions.decide(workspace, seen, "accept", "", "director")
+    assert workspace.ledger.snapshot("e").decision is None
+
+
+def test_reopening_keeps_the_decision_in_the_history(workspace):
+    with pytest.raises(DynamoError, match="open already"):
+        decisions.reopen(workspace.ledger, "e", "Why not", "director")
+    decisions.decide(workspace, add(workspace, 1, *[1] * 9), "accept", "", "director")
+    with pytest.raises(DynamoError, match="needs a reason"):
+        decisions.reopen(workspace.ledger, "e", "", "director")
+    decisions.reopen(workspace.ledger, "e", "A late round", "director")
+    assert add(workspace, 2, 0).decision is None
+    assert workspace.ledger.snapshot("e@3").decision.choice == "accept"
+
+    changes = changes_of(workspace.ledger, "e")
+    assert [(c.revision, c.author, c.reason) for c in changes[:3]] == [
+        (5, "analyst", ""),
+        (4, "director", "A late round"),
+        (3, "director", ""),
+    ]
+    assert "accept" in changes[2].text
+    assert changes[3].outcome == "Accept; OE 90.9%, 9 trials"
+    assert [c.revision for c in changes_of(workspace.ledger, "e@4", most=2)] == [4, 3]
+
+
+def test_a_past_state_cannot_be_changed(workspace):
+    add(workspace, 1, 1)
+    with pytest.raises(DynamoError, match="past state"):
+        workspace.ledger.withdraw("e@2", 1, "analyst")
+    with pytest.raises(DynamoError, match="no revision 3"):
+        workspace.ledger.snapshot("e@3")
+
+
+def test_a_briefing_reproduces_after_a_withdrawal_and_an_upgrade(workspace, tmp_path, monkeypatch):
+    add(workspace, 1, 1, 0)
+    revision = add(workspace, 2, 1, 1).revision
+    monday = workspace.briefing("e", 60)
+    workspace.ledger.withdraw("e", 1, "analyst")
+    workspace.ledger.restore("e", 1, "analyst")
+
+    def upgraded(self, **values):
+        original(self, **values | {"perfect_information": -1.0})
+
+    original = Assessment.__init__
+    monkeypatch.setattr(situation, "_engine", lambda: b"a later release")
+    monkeypatch.setattr(Assessment, "__init__", upgraded)
+    later = Workspace(str(tmp_path / "test.sqlite"))
+    then, now = later.briefing(f"e@{revision}", 60), later.briefing("e", 60)
+    later.ledger.close()
+    assert len(then.evenings) == 3
+    assert (then.assessment, then.evenings) == (monday.assessment, monday.evenings)
+    assert now.assessment.perfect_information == -1
