@@ -45,5 +45,5 @@ def _row(event_id: str, change: Change) -> html.Tr:
     ]
     label = html.Span("View", **attributes(aria_label=f"View revision {change.revision}"))
     view = dcc.Link(label, href=event_link(f"{event_id}@{change.revision}"))
-    cells = [change.revision, moment(change.time), change.author, what, change.outcome, view]
+    cells: list[Children] = [change.revision, moment(change.time), change.author, what, change.outcome, view]
     return html.Tr([html.Td(cell) for cell in cells], key=str(change.revision))

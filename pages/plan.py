@@ -137,7 +137,9 @@ def register(app: Dash, workspace: Workspace) -> None:
             case "close":
                 ledger.close_day(event_id, days_of(seen.trials)[-1], author)
             case reopen:
-                ledger.reopen_day(event_id, next(day for day in seen.closed_by_hand if f"reopen {day}" == reopen), author)
+                ledger.reopen_day(
+                    event_id, next(day for day in seen.closed_by_hand if f"reopen {day}" == reopen), author
+                )
         return ledger.revision(event_id)
 
     @app.callback(
@@ -182,6 +184,8 @@ def _role_for(act: str) -> Role:
 
 
 def _act(label: str, act: str, style: str = "") -> Children:
+    if visitor().role < Role.ANALYST:
+        return None  # even drawing one calls `act`
     return button(label, {"type": "plan-act", "act": act}, f"{style} for-{_role_for(act)}")
 
 

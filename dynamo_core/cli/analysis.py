@@ -11,7 +11,7 @@ from dynamo_core.errors import DynamoError
 from .options import AsJson, EventFile, Seed, TrialFiles, answering
 
 if TYPE_CHECKING:
-    from dynamo_core.event import Event, Trials
+    from dynamo_core.event import Day, Event, Trials
 
 commands = typer.Typer()
 
@@ -31,8 +31,8 @@ def assess(
 
     from .terminal import show_assessment
 
-    event, trials = _read(event_file, trial_files, answers)
-    show_assessment(event, trials, decision.assess(event, trials, seed=seed), as_json=as_json)
+    event, trials, closed = _read(event_file, trial_files, answers)
+    show_assessment(event, trials, decision.assess(event, trials, seed=seed, closed=closed), as_json=as_json)
 
 
 @commands.command()
@@ -55,10 +55,10 @@ def design(
 
     from .terminal import show
 
-    event, trials = _read(event_file, trial_files, answers)
+    event, trials, closed = _read(event_file, trial_files, answers)
     if (most := event.limits.trials_per_day if trials_per_day is None else trials_per_day) is None:
         raise DynamoError("Give --trials-per-day, or set limits.trials_per_day in the event file.")
-    found = planning.design(Position.of(event, trials, seed=seed), days, most)
+    found = planning.design(Position.of(event, trials, seed=seed, closed=closed), days, most)
     sys.stdout.buffer.write(trials_csv(event, found.plan).encode())
     sys.stdout.flush()
     show(". ".join(design_summary(event, found)), plans_table(event, found.assessment), stderr=True)
@@ -80,8 +80,10 @@ def rehearse(
 
     from .terminal import show_rehearsal
 
-    event, trials = _read(event_file, trial_files, answers)
-    show_rehearsal(event, rehearsal.rehearse(Position.of(event, trials, seed=seed), plan), as_json=as_json)
+    event, trials, closed = _read(event_file, trial_files, answers)
+    show_rehearsal(
+        event, rehearsal.rehearse(Position.of(event, trials, seed=seed, closed=closed), plan), as_json=as_json
+    )
 
 
 @commands.command()
@@ -101,7 +103,7 @@ def chart(
 
     from .charts import chart_csv, show_chart
 
-    event, trials = _read(event_file, trial_files, answers)
+    event, trials, closed = _read(event_file, trial_files, answers)
     if not has_chart(event) and not repaired_stages(event):  # which the chart refuses in its own words
         raise DynamoError(
             "Only a hit/miss, miss-distance or time-to-failure event has a decision chart, and only with one outcome "
@@ -109,17 +111,21 @@ def chart(
             "and `dynamo rehearse` how the test may go."
         )
     if as_csv:
-        sys.stdout.buffer.write(chart_csv(event, trials, plan, depth).encode())
+        sys.stdout.buffer.write(chart_csv(event, trials, closed, plan, depth).encode())
     else:
-        show_chart(event, trials, plan, depth)
+        show_chart(event, trials, closed, plan, depth)
 
 
-def _read(event_file: Path, trial_files: list[Path] | None, answers: dict[str, str]) -> tuple["Event", "Trials"]:
-    from dynamo_core.intake import open_definition, read_definition, read_files
+def _read(
+    event_file: Path, trial_files: list[Path] | None, answers: dict[str, str]
+) -> tuple["Event", "Trials", frozenset["Day"]]:
+    from dynamo_core.event.scoring import days_over, valid_trials
+    from dynamo_core.intake import open_definition, read_all_trials, read_definition
     from dynamo_core.intake.builds import with_builds_chosen
 
     event = read_definition(*open_definition(event_file), answers)
-    trials, notes = read_files(event, trial_files or (), answers)
+    every, notes = read_all_trials(event, trial_files or (), answers)
     for note in notes:
         print(f"Note: {note}", file=sys.stderr)
-    return with_builds_chosen(event, trials, answers), trials
+    trials = valid_trials(every)
+    return with_builds_chosen(event, trials, answers), trials, days_over(event, every)

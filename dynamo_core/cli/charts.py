@@ -10,7 +10,7 @@ from rich.text import Text
 from dynamo_core.decision import Position
 from dynamo_core.decision.charts import Chart, chart_for
 from dynamo_core.decision.scoring_loss import scoring_loss
-from dynamo_core.event import Event, Trials
+from dynamo_core.event import Day, Event, Trials
 from dynamo_core.figures import chart_words, words
 from dynamo_core.figures.chart import Table, Theme
 from dynamo_core.figures.explanation import facts_table
@@ -27,9 +27,9 @@ from .terminal import emphasised, show
 WIDEST = 36  # trials: a deeper chart is given as a table
 
 
-def chart_csv(event: Event, trials: Trials, plan: str | None, depth: int) -> str:
+def chart_csv(event: Event, trials: Trials, closed: frozenset[Day], plan: str | None, depth: int) -> str:
     """Counts are of further trials, from where the given ones leave off."""
-    found = standing(Situation(event, trials), plan)
+    found = standing(Situation(event, trials, closed), plan)
     banner = _csv([[f"# {event.marking}"]] if event.marking else [])
     return banner + (_ahead(found, trials, depth).csv() if isinstance(found, Lattice) else _regions_csv(found, depth))
 
@@ -59,8 +59,8 @@ def _regions_csv(found: Frontier, depth: int) -> str:
     return _csv([columns, *cells])
 
 
-def show_chart(event: Event, trials: Trials, plan: str | None, depth: int) -> None:
-    found = standing(Situation(event, trials), plan, depth)
+def show_chart(event: Event, trials: Trials, closed: frozenset[Day], plan: str | None, depth: int) -> None:
+    found = standing(Situation(event, trials, closed), plan, depth)
     under = f" Plan “{found.plan}”." if event.plans and found.plan else ""
     show(
         event.marking or None,

@@ -8,7 +8,7 @@ from dynamo_core.decision import Assessment
 from dynamo_core.event import CONTINUE, Event
 
 from .chart import Table
-from .formats import percent, capitalised, counted, money
+from .formats import capitalised, counted, money, percent
 from .words import doing
 
 

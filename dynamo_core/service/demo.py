@@ -32,7 +32,7 @@ class Demo:
     def next_day(self, snapshot: Snapshot) -> Day | None:
         if snapshot.id not in self.later:
             return None
-        played = days_of(snapshot.trials)
+        played = days_of(snapshot.all_trials)
         return next((day for day in days_of(self.later[snapshot.id]) if day not in played), None)
 
     def play(self, event_id: str) -> None:
