@@ -72,7 +72,7 @@ def form(sitting: Sitting) -> list[Group]:
 
 def _plan(sitting: Sitting) -> list[Any]:
     draft, event = sitting.draft, sitting.draft.event
-    if sitting.revising:
+    if sitting.revising and sitting.ledger.batches(sitting.revising):
         link = dcc.Link("Plans page", href=event_link(sitting.revising, "plan"))
         named = drop_zone(
             "setup-tables", "Or drop a file that the event file names", "It replaces the stored one, past days too."

@@ -94,11 +94,9 @@ def _prior(workspace: Workspace, event: Event, theme: Theme) -> Preview:
             progress("Working out what this implies") if job.running else notice(job.error, "error"), job.running
         )
     status, oe = found.status, found.status.oe
-    worths = [worth(event, name) for name in event.outcomes]
-    each = "; ".join(f"{name}: {trials}" for name, trials in zip(event.outcomes, worths, strict=True))
     tiles = [
         figure_tile(percent(oe.mean), "OE before any trial", f"80% sure: {percent(oe.low)} to {percent(oe.high)}"),
-        figure_tile(worths[0], "The prior is worth", each if worths[1:] else "on the typical result"),
+        *(figure_tile(worth(event, name), "The prior is worth", f"on the typical {name}") for name in event.outcomes),
     ]
     charts = [
         html.Div(

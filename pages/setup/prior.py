@@ -5,9 +5,11 @@ from typing import Any
 
 from dash import html
 
+from dynamo_core.event.outcomes import Regression
 from dynamo_core.figures.formats import listed
 from dynamo_core.figures.setup.questions import EFFECTS, EXPECTED, LEVEL, SCATTER, Question, questions
 from dynamo_core.knowledge.elicitation import LinearPrior
+from dynamo_core.service.setup.outcomes import UNASKED
 from dynamo_core.service.setup.typed import read_multiple, read_number, read_positive, read_share
 
 from ..widgets.basics import notice
@@ -41,6 +43,19 @@ def owe_prior(sitting: Sitting, name: str) -> None:
     spreads = [each.key for each in asked if each.topic != EXPECTED and each.key != "weight"]
     sitting.forget(f"prior/{at}/")
     sitting.owe(*(f"prior/{at}/{key}/" for key in ("typical", "doubt", *spreads)))
+
+
+def owe_unasked(sitting: Sitting) -> None:
+    """A blank prior's stand-in spreads must never pass for beliefs: not even for a factor that is added later."""
+    for at, (name, outcome) in enumerate(sitting.draft.event.outcomes.items()):
+        if not isinstance(outcome, Regression) or outcome.prior.sd.get("default", 1) > 100 * UNASKED:
+            continue
+        if _sound(sitting, name):
+            asked = questions(sitting.draft.event, name)
+            keys = [f"prior/{at}/{each.key}/" for each in asked if each.topic == EFFECTS and each.value < 1e3 * UNASKED]
+            sitting.owe(*(key for key in keys if key not in sitting.progress.refused))
+            if not any(key.startswith(f"prior/{at}/") for key in sitting.progress.refused):
+                sitting.draft.put("outcomes", name, "prior", "sd", "default", value=None)
 
 
 def _sound(sitting: Sitting, name: str) -> bool:

@@ -59,6 +59,8 @@ def apply(sitting: Sitting, key: str, value: Any) -> None:
                 del sitting.progress.refused[other]
         elif text:
             _write(sitting, waiting, text)
+    if sitting.draft.toml:
+        prior.owe_unasked(sitting)
 
 
 def unfinished(sitting: Sitting) -> dict[str, list[str]]:

@@ -55,7 +55,7 @@ def test_numbers_are_read_as_people_mean_them():
     ("read", "texts"),
     [
         (money, ["20.000", "1,250M", "€5M", "", "5 MM", "nan", "1e999", "5-6M"]),
-        (typed.read_number, ["40m", "20.000", "1e999", "80%"]),
+        (typed.read_number, ["40m", "20.000", "1e300", "80%"]),
         (typed.read_share, ["1", "100%", "0", "-5%"]),
         (typed.read_multiple, ["20%", "0.5"]),
     ],
@@ -147,10 +147,27 @@ def test_a_messy_sample_suggests_an_event_that_reads_it_but_sets_no_prior(sittin
     spreads = {"doubt": "8", "scatter": "4", "days": "2", "effect Surface": "3", "effect Load (kg)": "5"}
     enter(sitting, {f"prior/0/{key}/": value for key, value in spreads.items()})
     assert blockers(sitting) == {}
+    assert "default" not in sitting.draft.event.outcomes["Endurance"].prior.sd
     assert stretches(sitting.draft.event) == [("reject", 0, 0.75), ("accept", 0.75, 1)]
     (tmp_path / "sample.csv").write_text(text)
     trials = read_trials(read_draft(sitting.ledger, sitting.draft), tmp_path / "sample.csv")
     assert trials["Endurance"].tolist() == [41.5, 39, 44.25, 40]
+
+
+def test_a_workbook_of_detections_measurements_and_lives(sitting):
+    book = io.BytesIO()
+    pd.read_csv(EXAMPLES / "sentry" / "trials.csv").to_excel(book, index=False, startrow=2)
+    apply(sitting, "setup-sample", [{"name": "", "token": sitting.ledger.stage(Upload("day.xlsx", book.getvalue()))}])
+    apply(sitting, "start/use", "")
+    found = [(outcome.model, outcome.given) for outcome in sitting.draft.event.outcomes.values()]
+    assert found == [("logistic", None), ("lognormal", "detected"), ("exponential", None)]
+
+
+def test_a_factor_added_to_a_blank_prior_is_asked_about(sitting):
+    drop(sitting, "setup-sample", "sample.csv", "day,weight\n1,40\n2,41\n")
+    enter(sitting, {"start/use": "", "measures/add levels": "", "prior/0/typical/": "40", "prior/0/doubt/": "5"})
+    enter(sitting, {"prior/0/scatter/": "2", "prior/0/days/": "1"})
+    assert blockers(sitting)["prior"] == ["factor could move it by ±: This needs your answer."]
 
 
 @pytest.mark.parametrize("text", ["", "1,2\n3,4", "only,headings", "\0\1\2"])

@@ -84,7 +84,8 @@ class _Linear:
         middling = "In middling conditions: numbers at mid-range, and levels averaged."
         yield self._place("typical", LEVEL, f"Typical {what}", hint=middling)
         sure = f"So you are 80% sure it is {self._around(prior.doubt)}."
-        yield self._spread("doubt", LEVEL, "That guess could be off", prior.doubt, self._with_doubt, sure)
+        off = "The truth could be" if self.unit == "share" else "That guess could be off"
+        yield self._spread("doubt", LEVEL, off, prior.doubt, self._with_doubt, sure)
         if regression := prior.regression:
             most = f"In the same conditions, 8 trials in 10 would fall from {self._around(prior.scatter)}."
             yield self._spread("scatter", SCATTER, "Trials scatter", prior.scatter, prior.with_scatter, most)
@@ -130,9 +131,12 @@ class _Linear:
         return self.prior.real(self.centre - spread if self.unit == "share" else spread)
 
     def _around(self, spread: float) -> str:
+        """With enough digits to tell the ends apart."""
         ends = [self.prior.real(self.centre + side * spread) for side in (-1, 1)]
         digits = 3 + max(0, round(math.log10(abs(self.centre) / spread + 1e-9)) - 1) if self.unit == "value" else 3
-        return " to ".join(shown(end, "share") if self.unit == "share" else number(end, digits) for end in ends)
+        return " to ".join(
+            shown(end, "share") if self.unit == "share" else number(end, min(digits, 12)) for end in ends
+        )
 
     def _with_doubt(self, doubt: float) -> Keys:
         if doubt < 0.99 * self.prior.least_doubt:

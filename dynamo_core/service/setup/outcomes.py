@@ -12,13 +12,17 @@ from .document import Tables
 from .draft import Draft, put
 from .factors import LOGISTIC_SD, new_name, renamed, unused
 
+UNASKED = 1e-20
+"""A spread in units that nobody knows yet. It is tiny, so that it constrains no answer."""
 BLANK: dict[str, Tables] = {
     "lognormal": {
         "day_shift": 0.15,
         "prior": {"sd": {"intercept": 0.4, "default": 0.2}, "sigma": 0.5, "sigma_weight": 4},
     },
-    # These spreads are in units that nobody knows yet. They are tiny so as to constrain no answer.
-    "normal": {"day_shift": 1e-9, "prior": {"sd": {"intercept": 1e-9, "default": 1e-9}, "sigma": 1, "sigma_weight": 4}},
+    "normal": {
+        "day_shift": UNASKED,
+        "prior": {"sd": {"intercept": UNASKED, "default": UNASKED}, "sigma": 1, "sigma_weight": 4},
+    },
     "logistic": {"day_shift": 0.3, "prior": {"sd": {"intercept": 1, "default": LOGISTIC_SD}}},
     "bernoulli": {"prior": {"a": 2, "b": 2}},
     "rayleigh": {"prior": {"sigma": 1, "sigma_weight": 2}},

@@ -24,7 +24,7 @@ from dynamo_core.intake.tables.table import Column
 from .document import Tables
 from .draft import Draft
 from .headings import sample_table
-from .outcomes import HIT_MISS, blank_outcome
+from .outcomes import MEASURED, blank_outcome
 from .templates import PLAN_FILE, with_plan
 from .typed import tidy
 
@@ -40,8 +40,9 @@ ROLES = {
 MOST_SUGGESTED_LEVELS = 12
 _DAY = re.compile(r"(test)?(day|date)(no\.?|number)?")
 _ID = re.compile(r"(trial|run|shot|round|test|serial)?(id|no\.?|number|#)?")
-_ASIDE = re.compile(rf"{BUILD}|stage|status|(status)?reason|notes?|comments?|remarks?|time|operator")
-_RESULT = re.compile(r"\b(error|err|miss|result|outcome|hit|detect\w*|success|pass|endurance|hours|life|score)\b")
+_ASIDE = re.compile(rf"{BUILD}|stage|status|(status)?reason|notes?|comments?|remarks?|time|operator|unit")
+_RESULT = re.compile(r"\b(error|err|miss|result|outcome|hit|detect\w*|success|pass|endurance|hours|life|score|y)\b")
+_LIFE = re.compile(r"\b(hours|hrs|life|lifetime|failure|ttf|cycles)\b")
 _ERROR = re.compile(r"\b(error|err|miss)\b")
 
 SKELETON = f"""name = "New test event"
@@ -75,6 +76,8 @@ class Suggestion:
     """Where its values are numbers."""
     hit_miss: bool
     censored: bool
+    rows: frozenset[int]
+    """Those that hold a value or, of hits and misses, a hit."""
 
     @property
     def name(self) -> str:
@@ -110,6 +113,9 @@ def from_sample(columns: list[Suggestion], roles: Mapping[str, str]) -> tuple[Dr
         raise DynamoError("Mark at least one column as an outcome: what each trial measured.")
     cases = [{"name": name, **({"outcome": name} if len(models) > 1 else {}), "probability": 0.8} for name in models]
     outcomes = {name: blank_outcome(model) for name, model in models.items()}
+    results = [column for column in columns if column.role == OUTCOME]
+    for column in (column for column in results if models[column.name] in MEASURED):
+        outcomes[column.name] |= _given(column, columns)
     draft = Draft(SKELETON)
     draft.edit(lambda tables: tables.update(requirements=cases, outcomes=outcomes, factors=factors))
     notes = [
@@ -151,11 +157,12 @@ def _suggested(column: Column, numbers: list[float]) -> Suggestion:
         role = OUTCOME
     elif len(filled) < len(column.values) or len(values) < 2:
         role = OTHER  # a factor has a value in every trial
-    elif span and not hit_miss:
+    elif span and not hit_miss and (span, len(values)) != ((1, 2), 2):  # 1 and 2 alone are labels
         role = RANGE
     else:
         role = LEVELS if len(values) <= min(MOST_SUGGESTED_LEVELS, max(len(column.codes) - 1, 3)) else OTHER
-    return Suggestion(column.heading, role, values, span, hit_miss, censored)
+    held = column.spread([hit_or_miss(value) == 1 if hit_miss else value != "" for value in column.values], bool)
+    return Suggestion(column.heading, role, values, span, hit_miss, censored, frozenset(column.rows[held].tolist()))
 
 
 def _words(heading: str) -> str:
@@ -178,12 +185,20 @@ def _factor(column: Suggestion) -> Tables:
     return {"range": [tidy(float(f"{end:.12g}")) for end in (low, high)]}
 
 
+def _given(measured: Suggestion, columns: list[Suggestion]) -> Tables:
+    """A measurement that is blank just where another outcome missed exists only after a detection."""
+    for column in columns:
+        if column.role == OUTCOME and column.hit_miss and len(column.values) > 1 and column.rows == measured.rows:
+            return {"given": column.name}
+    return {}
+
+
 def _model(column: Suggestion, factors: bool) -> str:
     if column.hit_miss:
-        return min(HIT_MISS, key=lambda model: (model == "logistic") != factors)
+        return "logistic" if factors else "bernoulli"
     if column.values and column.span is None:
         raise DynamoError(f"“{column.heading}” holds neither numbers nor hits and misses, so it cannot be an outcome.")
     low, high = column.span or (1, 1)
-    if column.censored and not factors and low >= 0:
+    if column.censored and low >= 0 and (not factors or _LIFE.search(_words(column.heading))):
         return "exponential"
     return "lognormal" if low > 0 and (high > 3 * low or _ERROR.search(_words(column.heading))) else "normal"

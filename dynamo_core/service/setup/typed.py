@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from dynamo_core.errors import DynamoError
+from dynamo_core.event.table import LARGEST
 from dynamo_core.figures.formats import currency_prefix
 from dynamo_core.intake.cells.decimals import MINUS_SIGNS, both_ways
 from dynamo_core.intake.tables.sheet import quoted
@@ -24,6 +25,8 @@ def read_number(text: str) -> float:
     value = comma if math.isnan(point) else point
     if not math.isfinite(value):
         raise DynamoError(f"{quoted(text)} is not a number. Write one like 2500 or 0.75, with no unit.")
+    if value and not 1 / LARGEST <= abs(value) <= LARGEST:
+        raise DynamoError(f"Its size must be from {1 / LARGEST:g} to {LARGEST:g}. Use another unit.")
     if abs(point) < abs(comma) and text.endswith("0"):
         raise _two_ways(text, point, comma)
     return tidy(value)
