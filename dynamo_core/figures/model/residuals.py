@@ -73,7 +73,8 @@ def values_of(fit: Fit, positions: Array) -> list[str]:
 
 def _log_axis(values: Array) -> dict[str, Any]:
     """Ticks at 1, 2 and 5 would leave a narrow span with one, or none."""
-    return {"type": "log", "minorloglabels": "complete"} | ({"dtick": "D2"} if values.max() > 10 * values.min() else {})
+    ticks = {"dtick": "D2"} if values.max() > 10 * values.min() else {}
+    return {"type": "log", "minorloglabels": "complete", "exponentformat": "none"} | ticks
 
 
 def _shown(fit: Fit) -> Array:
