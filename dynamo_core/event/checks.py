@@ -21,7 +21,8 @@ def faults(event: Event) -> Iterator[Fault]:
     yield from _column_faults(event)
     for name, outcome in event.outcomes.items():
         if isinstance(outcome, Regression | Logistic):
-            yield from list(_term_faults(event, name)) or _prior_faults(event, name, outcome.prior)
+            sound = not any(_term_faults(event, name))
+            yield from _prior_faults(event, name, outcome.prior) if sound else _term_faults(event, name)
     for number, case in enumerate(event.requirements, start=1):
         yield from ((f"requirements[{number}].{key}".rstrip("."), fault) for key, fault in _case_faults(event, case))
     yield from detection_faults(event)
@@ -56,10 +57,11 @@ def _term_faults(event: Event, outcome: str) -> Iterator[Fault]:
     for term, count in Counter(tuple(sorted(term)) for term in terms).items():
         if count > 1:
             yield key, f"'{':'.join(term)}' is listed twice."
-        if any(event.factors[name].levels and term.count(name) > 1 for name in term):
+        if any(event.factors[name].levels and times > 1 for name, times in Counter(term).items()):
             yield key, f"'{':'.join(term)}' squares a factor that has levels. Only a number has a square."
     if (width := sum(width_of(event, term) for term in terms)) > MAX_COEFFICIENTS:
-        yield key, f"These terms make {width:,} coefficients, and the limit is {MAX_COEFFICIENTS}."
+        count_of = f"{width:,}" if width < 10**9 else "over a billion"
+        yield key, f"These terms make {count_of} coefficients, and the limit is {MAX_COEFFICIENTS}."
 
 
 def _prior_faults(event: Event, outcome: str, prior: RegressionPrior | LogisticPrior) -> Iterator[Fault]:

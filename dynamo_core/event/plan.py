@@ -1,6 +1,6 @@
 """A test plan, and the part of it that is still to run."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import TypeAlias, overload
@@ -133,15 +133,30 @@ def unrun_rows(event: Event, rows: pd.DataFrame, done: Trials) -> pd.DataFrame:
     planned, run = (pd.MultiIndex.from_frame(_numbered(table[names])) for table in (rows, done))
     rows, done = rows[~planned.isin(run)], done[~run.isin(planned)]
 
-    columns = [(event.factors[name].range, rows[name].to_numpy()) for name in names]
+    if done.empty or rows.empty:
+        return rows
     struck = np.zeros(len(rows), dtype=bool)
-    for trial in done[names].itertuples(index=False):
-        distance = np.where(struck, np.inf, 0.0)
+    struck[list(_nearest(event, rows, done[names]))] = True
+    return rows[~struck]
+
+
+def _nearest(event: Event, rows: pd.DataFrame, done: pd.DataFrame) -> Iterator[int]:
+    """The place of a row for each trial, the earlier of equals. Each distinct setting is compared just once."""
+    queues = [places.tolist()[::-1] for places in rows.groupby(list(rows.columns)).indices.values()]
+    heads, used_up = np.array([queue.pop() for queue in queues]), np.zeros(len(queues))
+    columns = [(event.factors[name].range, rows[name].to_numpy()[heads]) for name in rows.columns]
+    for trial in done.itertuples(index=False):
+        distance = used_up.copy()
         for (span, settings), value in zip(columns, trial, strict=True):
             # Another level is further off than any number in range.
-            distance += np.abs(settings - value) / (span[1] - span[0]) if span else len(names) * (settings != value)
-        struck[distance.argmin()] = True
-    return rows[~struck]
+            distance += np.abs(settings - value) / (span[1] - span[0]) if span else len(columns) * (settings != value)
+        tied = np.flatnonzero(distance == distance.min())
+        at = tied[heads[tied].argmin()]
+        yield heads[at]
+        if queues[at]:
+            heads[at] = queues[at].pop()
+        else:
+            used_up[at] = np.inf
 
 
 def _numbered(table: pd.DataFrame) -> pd.DataFrame:

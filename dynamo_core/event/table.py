@@ -8,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstr
 from .names import hint
 
 LARGEST = 1e30
+MOST_NAMED = 10
 
 Number = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=-LARGEST, le=LARGEST)]
 Positive = Annotated[Number, Field(gt=0)]
@@ -34,4 +35,6 @@ class Table(BaseModel):
 
 def refuse_unknown_keys(keys: Iterable[str], known: Collection[str]) -> None:
     if unknown := [key for key in keys if key not in known]:
-        raise ValueError(" ".join(f"Unknown key '{key}'. {hint(key, known)}" for key in unknown))
+        named = [f"Unknown key '{key}'. {hint(key, known)}" for key in unknown[:MOST_NAMED]]
+        rest = len(unknown) - len(named)
+        raise ValueError(" ".join(named) + (f" And {rest:,} more." if rest else ""))

@@ -1,7 +1,9 @@
 """The text of an event file to an `Event`, or to a list of what is wrong with it."""
 
+import re
 import tomllib
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
 from pydantic import ValidationError
@@ -16,6 +18,13 @@ from .outcomes import MODELS
 from .suitability import Fault
 
 MAX_CHARACTERS = 1_000_000
+MAX_NESTING = 100
+MAX_FAULTS = 200
+LONGEST_FAULT = 2000
+
+# tomllib's time and memory grow with the square of a dotted key's length.
+_DEEP_KEY = re.compile(rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MAX_NESTING}}}""")
+_TOO_DEEP = f"It is nested more than the limit of {MAX_NESTING} deep. Check that this is the right file."
 
 _WORDING = {
     "missing": "Missing. Add it.",
@@ -45,19 +54,35 @@ class EventError(DynamoError):
     """An event file cannot be used. Each line names a key and the remedy."""
 
     def __init__(self, source: str, found: Iterable[Fault]) -> None:
-        lines = dict.fromkeys(f"{source}, {key}: {fault}" if key else f"{source}: {fault}" for key, fault in found)
-        super().__init__("\n".join(lines))
+        shown = list(islice(found, MAX_FAULTS + 1))
+        if len(shown) > MAX_FAULTS:
+            shown[-1] = "", "… and more. Correct these first."
+        lines = (f"{source}, {key}: {fault}" if key else f"{source}: {fault}" for key, fault in shown)
+        super().__init__("\n".join(dict.fromkeys(map(_abridged, lines))))
+
+
+def _abridged(line: str) -> str:
+    """The middle goes, where a long value would be, so that the key and the remedy stay."""
+    half = LONGEST_FAULT // 2
+    return line if len(line) <= LONGEST_FAULT else f"{line[:half]}…{line[-half:]}"
 
 
 def parse_event(text: str, source: str = "event file") -> Event:
     """The event that `text` defines, without its plans' rows. `source` names the file in messages."""
+    return checked_event(toml_tables(text, source), source)
+
+
+def toml_tables(text: str, source: str) -> dict[str, Any]:
     if len(text) > MAX_CHARACTERS:
         raise EventError(source, [("", f"It is longer than the limit of {MAX_CHARACTERS:,} characters.")])
+    if _DEEP_KEY.search(text):
+        raise EventError(source, [("", _TOO_DEEP)])
     try:
-        tables = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise EventError(source, [("", _TOO_DEEP)]) from None
+    except ValueError as error:
         raise EventError(source, [("", f"It is not valid TOML. {error}.")]) from None
-    return checked_event(tables, source)
 
 
 def checked_event(tables: dict[str, Any], source: str) -> Event:
@@ -68,7 +93,7 @@ def checked_event(tables: dict[str, Any], source: str) -> Event:
         # pydantic also calls a list too short when it has dropped the list's faulty entries.
         parents = {detail["loc"][:depth] for detail in details for depth in range(len(detail["loc"]))}
         raise EventError(source, (_fault(detail) for detail in details if detail["loc"] not in parents)) from None
-    if found := list(faults(event)):
+    if found := list(islice(faults(event), MAX_FAULTS + 1)):
         raise EventError(source, found)
     return event
 

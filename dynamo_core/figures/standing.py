@@ -96,8 +96,10 @@ class Frontier:
 
     def reading(self, failures: ArrayLike, exposures: ArrayLike) -> Array:
         """The MTBF or CEP after so many further failures and so much exposure: the median, as on the live view."""
-        outcome, typical = self.chart.valuation.outcome, gammaincinv(self._shape + np.asarray(failures), 0.5)
-        spacing = (self._rate + np.asarray(exposures)) / np.maximum(typical, 1e-100)
+        # Going back to a prior that is worth next to nothing, rounding can leave either at zero or below.
+        shape, rate = np.maximum(self._shape + np.asarray(failures), 1e-30), self._rate + np.asarray(exposures)
+        outcome = self.chart.valuation.outcome
+        spacing = np.maximum(rate, 0) / np.maximum(gammaincinv(shape, 0.5), 1e-100)
         return np.asarray((outcome.reading_hazard * spacing) ** (1 / outcome.power))
 
     def split_at(self, failures: int, exposures: Array) -> tuple[Array, Array]:

@@ -4,6 +4,7 @@ from .findings import Problem
 
 MAX_BYTES = 100_000_000
 MAX_EXPANDED_BYTES = 500_000_000
+MAX_JSON_BYTES = 10_000_000  # parsed, JSON takes up to 50 times its size
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 500
 MAX_CELLS = 30_000_000
@@ -29,12 +30,17 @@ def check_bytes(size: int) -> None:
 
 def check_extent(rows: int, columns: int) -> None:
     """Refuse a sheet too large to hold, leaving room for the header and the titles above it."""
-    for size, most, limit in (
-        (rows, MAX_ROWS + HEADER_WITHIN, f"{MAX_ROWS:,} rows"),
-        (columns, MAX_COLUMNS, f"{MAX_COLUMNS:,} columns"),
-        (rows * columns, MAX_CELLS, f"{MAX_CELLS:,} cells"),
-    ):
-        if size > most:
-            raise UnreadableError(
-                f"It has more than the limit of {limit}.", "Delete any stray cells far from the table, or split it."
-            )
+    _check(rows, MAX_ROWS + HEADER_WITHIN, f"{MAX_ROWS:,} rows")
+    _check(columns, MAX_COLUMNS, f"{MAX_COLUMNS:,} columns")
+    check_cells(rows * columns)
+
+
+def check_cells(cells: int) -> None:
+    _check(cells, MAX_CELLS, f"{MAX_CELLS:,} cells")
+
+
+def _check(size: int, most: int, limit: str) -> None:
+    if size > most:
+        raise UnreadableError(
+            f"It has more than the limit of {limit}.", "Delete any stray cells far from the table, or split it."
+        )

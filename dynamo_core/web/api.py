@@ -7,7 +7,7 @@ from functools import wraps
 from typing import Any
 
 from flask import Blueprint, Response, abort, current_app, request
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from dynamo_core.decision import Assessment
 from dynamo_core.errors import DynamoError
@@ -16,13 +16,14 @@ from dynamo_core.figures.model.conflicts import cautions, headline
 from dynamo_core.intake import Upload, as_written
 from dynamo_core.roles import Role, needs, visitor
 from dynamo_core.service.ledger import Snapshot
-from dynamo_core.service.posting import Cell, post_trials, rows_file
+from dynamo_core.service.posting import Cell, post_trials
 from dynamo_core.service.studies import diagnosed
 from dynamo_core.service.workspace import Workspace
 
 from . import replies
 from .openapi import FILE_BODY, ROWS_BODY, description, takes
 from .responses import blueprint
+from .rows import posted_rows
 
 LONGEST_KEY = 255
 _KEY = {"name": "Idempotency-Key", "in": "header", "schema": {"type": "string", "maxLength": LONGEST_KEY}}
@@ -97,7 +98,8 @@ def _for_programs(api: Blueprint, workspace: Workspace) -> None:
         key, answers = request.headers.get("Idempotency-Key"), request.args.to_dict()
         if key is not None and not 0 < len(key) <= LONGEST_KEY:
             raise DynamoError(f"An Idempotency-Key has 1 to {LONGEST_KEY} characters. Nothing was imported.")
-        upload, usual = (_posted_rows(), {"decimal": "point"}) if request.is_json else (_posted_file(), {})
+        upload = posted_rows(request.get_data()) if request.is_json else _posted_file()
+        usual = {"decimal": "point"} if request.is_json else {}
         receipt, replayed = post_trials(ledger, event_id, upload, usual | answers, visitor().name, key)
         return replies.Imported(**asdict(receipt), summary=receipt.summary, replayed=replayed)
 
@@ -171,16 +173,3 @@ def _posted_file() -> Upload:
     if (file := request.files.get("file")) is None:
         raise DynamoError("The form has no field named 'file'. Send the file under that name, or as the whole body.")
     return Upload(file.filename or "posted file", file.read())
-
-
-def _posted_rows() -> Upload:
-    try:
-        rows = replies.Rows.model_validate_json(request.get_data().removeprefix(b"\xef\xbb\xbf")).root
-    except ValidationError as error:
-        first = error.errors(include_input=False)[0]
-        fault = f"{first['msg']}. " if first["type"] == "json_invalid" else ""
-        raise DynamoError(
-            f"{fault}Send one trial as a JSON object, or a list of them. Each value must be text, a finite number, "
-            "true, false or null. Nothing was imported."
-        ) from None
-    return rows_file(rows if isinstance(rows, list) else [rows])

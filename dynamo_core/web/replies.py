@@ -1,16 +1,20 @@
 """What the API takes and gives, besides the assessment."""
 
+from typing import Annotated
+
 from pydantic import BaseModel, ConfigDict, Field, RootModel
 
 from dynamo_core.intake import Problem, Question
 from dynamo_core.service.posting import Cell
+
+Row = dict[str, Cell]
 
 
 class Model(BaseModel):
     model_config = ConfigDict(defer_build=True, use_attribute_docstrings=True)
 
 
-class Rows(RootModel[list[dict[str, Cell]] | dict[str, Cell]]):
+class Rows(RootModel[Annotated[list[Row], Field(fail_fast=True)] | Row]):
     """A trial or a list of trials, each with the columns of a trial file."""
 
     model_config = ConfigDict(defer_build=True, strict=True, allow_inf_nan=False)
@@ -39,9 +43,9 @@ class Events(Model):
 class Trials(Model):
     revision: int
     marking: str | None
-    trials: list[dict[str, Cell]]
+    trials: list[Row]
     """The valid ones, written as in a trial file."""
-    excluded: list[dict[str, Cell]]
+    excluded: list[Row]
     """The pending and no-test ones, with their `status` and `status_reason`."""
 
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import islice
 
 from dynamo_core.intake.files import decode
-from dynamo_core.intake.limits import HEADER_WITHIN, MAX_COLUMNS, UnreadableError
+from dynamo_core.intake.limits import HEADER_WITHIN, MAX_COLUMNS, UnreadableError, check_cells
 
 from .header import Layout
 from .sheet import Sheet, sheet_of, tidy
@@ -29,6 +29,7 @@ def read_delimited(content: bytes, layout: Layout) -> Sheet:
     if declared := _DECLARATION.match(text):
         text = text[declared.end() :]
     separator = _separator(text[:_OPENING], layout, declared[1] if declared else "")
+    check_cells(text.count(separator))  # a row is split whole, before its length can be checked
     return sheet_of("", _rows(text, separator), separator)
 
 

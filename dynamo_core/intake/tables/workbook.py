@@ -16,6 +16,7 @@ from .sheet import Cell, Sheet, sheet_of
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 _FILLED_PAST_Z = re.compile(rb' r="([A-Z]{2,7})[0-9]+"[^>/]*>')
+_FILLED_PAST_A_MILLION = re.compile(rb' r="[A-Z]+([0-9]{7,10})"[^>/]*>')
 _FILLED_FAR_DOWN = re.compile(rb' r="[A-Z]+([0-9]{5,10})"[^>/]*>')
 
 
@@ -51,6 +52,7 @@ def _check_archive(content: bytes) -> None:
 
 def _check_corner(xml: bytes) -> None:
     """Calamine allocates the whole rectangle, so one stray cell in a far corner would exhaust memory."""
+    check_extent(max((int(match[1]) for match in _FILLED_PAST_A_MILLION.finditer(xml)), default=1), 1)
     if letters := {match[1] for match in _FILLED_PAST_Z.finditer(xml)}:
         columns = max(sum((letter - 64) * 26**place for place, letter in enumerate(name[::-1])) for name in letters)
         check_extent(max((int(match[1]) for match in _FILLED_FAR_DOWN.finditer(xml)), default=1), columns)
