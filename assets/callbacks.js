@@ -23,12 +23,7 @@ document.addEventListener(
   { capture: true },
 );
 
-document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape") document.querySelector(".overlay:not([hidden]) .close")?.click();
-});
-
 document.addEventListener("click", async ({ target }) => {
-  if (target.matches(".overlay")) target.querySelector(".close").click();
   if (target.matches(".copy-link")) {
     await navigator.clipboard.writeText(location.href);
     target.classList.add("done");

@@ -3,6 +3,14 @@
   const NUMBER = /^[-−+±<>≤ ]*([A-Z]{3} |[$€£¥])?[\d.,]+[kMBT%]?( to .*)?$/;
   const built = new WeakMap();
 
+  // The keyboard's way to a case, since a square can only be clicked.
+  function offerCases(table) {
+    [...table.tBodies[0].rows].forEach(({ cells: [name] }, index) => {
+      const onclick = () => dash_clientside.set_props("hinton", { clickData: { case: index } });
+      name.replaceChildren(Object.assign(document.createElement("button"), { textContent: name.textContent, className: "link", onclick }));
+    });
+  }
+
   function build(holder) {
     if (built.get(holder) === holder.dataset.table || holder.closest("details:not([open])")) return;
     built.set(holder, holder.dataset.table);
@@ -15,6 +23,7 @@
         part.insertRow().append(...cells);
       }
     }
+    if (holder.id === "hinton-table") offerCases(table);
     holder.replaceChildren(table);
   }
 

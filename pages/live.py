@@ -100,9 +100,9 @@ def register(app: Dash, workspace: Workspace) -> None:
     def show_case(click: dict[str, Any] | None, _pulse: object, look: dict[str, Any], event_id: str) -> list[Any]:
         if not click:
             return [True, *[no_update] * 4]
-        briefing, point = workspace.briefing(event_id, patience=1), click["points"][0]
+        briefing = workspace.briefing(event_id, patience=1)
         event, trials = briefing.snapshot.event, briefing.snapshot.trials
-        if (index := case_at(event, point["x"], point["y"])) is None or briefing.status is None:
+        if (index := _chosen_case(event, click)) is None or briefing.status is None:
             return [True, *[no_update] * 4]
         known = prior_knowledge(event).update(checked_trials(event, trials))
         predicted = known.predict(index, PREDICTIONS, np.random.default_rng(0))
@@ -115,6 +115,13 @@ def register(app: Dash, workspace: Workspace) -> None:
         Input("case-close", "n_clicks"),
         prevent_initial_call=True,
     )
+
+
+def _chosen_case(event: Event, click: dict[str, Any]) -> int | None:
+    """By its square, or by its row in the table behind the diagram."""
+    if "case" in click:
+        return click["case"] if click["case"] in range(len(event.requirements)) else None
+    return case_at(event, click["points"][0]["x"], click["points"][0]["y"])
 
 
 def _verdict(briefing: Briefing, theme: Theme) -> Children:

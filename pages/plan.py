@@ -7,10 +7,11 @@ from dash import ALL, Dash, Input, Output, State, dcc, html, no_update
 
 from dynamo_core.decision import Assessment
 from dynamo_core.errors import DynamoError
-from dynamo_core.event import day_label, days_of
+from dynamo_core.event import Event, day_label, days_of
 from dynamo_core.event.progress import DayProgress, plan_progress
 from dynamo_core.figures.formats import counted, listed
 from dynamo_core.figures.plans import plans_table, progress_chart
+from dynamo_core.figures.trials import status_counts
 from dynamo_core.intake import Answers, IntakeError
 from dynamo_core.roles import Role, needs, visitor
 from dynamo_core.service import plans
@@ -33,16 +34,30 @@ from .widgets.basics import (
     table,
 )
 from .widgets.files import ask, drop_zone, gather_answers, problems_table
-from .widgets.shell import EVENT_ID, PULSE, THEME, Visit, theme_of
+from .widgets.shell import EVENT_ID, PULSE, THEME, Visit, event_link, theme_of
 
 PATH, TITLE, ROLE = "plan", "Plans", Role.VIEWER
 
 
 def layout(visit: Visit) -> Children:
-    event = visit.snapshot.event
+    overview = [
+        card("What each plan is worth", html.Div(id="plans-worth"), style="stack"),
+        html.Div(
+            [dcc.RadioItems(id="plan-shown", inline=True), html.Div(id="plan-tools", className="row")],
+            className="card-head",
+        ),
+        html.Div(id="plan-actions", className="stack"),
+        chart_card("plan-progress", "Planned against completed trials", style="medium"),
+    ]
+    stores = [dcc.Store(id="plan-revision"), dcc.Store(id="plan-changed")]
+    adder = [_adder(visit.snapshot.event)] if visit.role >= Role.DIRECTOR else []
+    return html.Div([html.Div([*overview, *stores], className="stack"), *adder], className="split")
+
+
+def _adder(event: Event) -> Children:
     factors = [name for name, factor in event.factors.items() if factor.controllable]
     columns = f"its day and {listed(factors)}. A factor left out varies as in operation" if factors else "its day"
-    adder = card(
+    return card(
         "Add or revise a plan",
         html.P(f"One row a planned trial, with {columns}.", className="muted"),
         drop_zone("plan", "Drop a plan here", "or click to choose. CSV or xlsx."),
@@ -56,19 +71,8 @@ def layout(visit: Visit) -> Children:
             hidden=True,
         ),
         html.Div(id="plan-check", className="stack"),
-        style="stack for-director",
+        style="stack",
     )
-    overview = [
-        card("What each plan is worth", html.Div(id="plans-worth"), style="stack"),
-        html.Div(
-            [dcc.RadioItems(id="plan-shown", inline=True), html.Div(id="plan-tools", className="row")],
-            className="card-head",
-        ),
-        html.Div(id="plan-actions", className="stack"),
-        chart_card("plan-progress", "Planned against completed trials", style="medium"),
-    ]
-    stores = [dcc.Store(id="plan-revision"), dcc.Store(id="plan-changed")]
-    return html.Div([html.Div([*overview, *stores], className="stack"), adder], className="split")
 
 
 def register(app: Dash, workspace: Workspace) -> None:
@@ -103,14 +107,14 @@ def register(app: Dash, workspace: Workspace) -> None:
         days = plan_progress(now.event, now.event.plan_rows[name], now.trials, now.closed)
         tools = [
             download_link("Download", f"/download/{event_id}/plan?{urlencode({'name': name})}", "button"),
-            _act("Remove this plan", "remove"),
+            _act(now, "Remove this plan", "remove"),
         ]
         return [
             worth,
             names,
             name,
             tools,
-            [*_carrying(days), *_closing(now)],
+            [*_uncounted(now), *_carrying(now, days), *_closing(now)],
             now.revision,
             *drawn(progress_chart(days, theme_of(look))),
         ]
@@ -183,21 +187,30 @@ def _role_for(act: str) -> Role:
     return Role.ANALYST if act.startswith(("close", "reopen")) else Role.DIRECTOR
 
 
-def _act(label: str, act: str, style: str = "") -> Children:
-    if visitor().role < Role.ANALYST:
+def _act(now: Snapshot, label: str, act: str, style: str = "") -> Children:
+    if Visit(now).role < _role_for(act):
         return None  # even drawing one calls `act`
-    return button(label, {"type": "plan-act", "act": act}, f"{style} for-{_role_for(act)}")
+    return button(label, {"type": "plan-act", "act": act}, style)
 
 
-def _carrying(days: list[DayProgress]) -> list[Children]:
+def _uncounted(now: Snapshot) -> list[Children]:
+    if now.excluded.empty:
+        return []
+    text = (
+        f"Trials so far: {status_counts(now.all_trials)}. Only valid ones complete a plan; the rest show as not run. "
+    )
+    return [notice([text, dcc.Link("See the trials", href=event_link(now.address, "trials"))])]
+
+
+def _carrying(now: Snapshot, days: list[DayProgress]) -> list[Children]:
     actions = []
     if short := [day for day in days if len(day.missed)]:
         missed = counted(sum(len(day.missed) for day in short), "planned trial")
         when = listed([day_label(day.day) for day in short])
         text = f"Not run: {missed} of {when}. The advice assumes that they are dropped."
-        to_next = _act("Carry over to the next day", "carry-next", "primary") if not days[-1].over else None
+        to_next = _act(now, "Carry over to the next day", "carry-next", "primary") if not days[-1].over else None
         actions.append(
-            notice([html.Span(text), to_next, _act("Carry over to an extra day", "carry-extra")], "warning row")
+            notice([html.Span(text), to_next, _act(now, "Carry over to an extra day", "carry-extra")], "warning row")
         )
     return actions
 
@@ -214,9 +227,9 @@ def _closing(now: Snapshot) -> list[Children]:
                 f"{begun.run} of the {begun.planned} trials of {day_label(begun.day)}{whose} are in. "
                 "The rest count as the next day, with the day's own cost already spent."
             )
-            actions.append(notice([html.Span(text), _act(f"Close {day_label(begun.day)}", "close")], "info row"))
+            actions.append(notice([html.Span(text), _act(now, f"Close {day_label(begun.day)}", "close")], "info row"))
             break
     if now.closed_by_hand:
-        buttons = [_act(f"Reopen {day_label(day)}", f"reopen {day}") for day in sorted(now.closed_by_hand)]
+        buttons = [_act(now, f"Reopen {day_label(day)}", f"reopen {day}") for day in sorted(now.closed_by_hand)]
         actions.append(notice([html.Span("Closed by hand:"), *buttons], "info row"))
     return actions

@@ -80,7 +80,7 @@ def register(app: Dash, workspace: Workspace) -> None:
     def show(_revision: object, _receipt: object, _id: str, event_id: str) -> tuple[Any, Any, Children, int]:
         now = workspace.ledger.snapshot(event_id)
         line: list[Children] = [roll_summary(now.event, now.all_trials)]
-        if not now.roll.keys:
+        if not now.roll.keys and Visit(now).role >= Role.ANALYST:
             line += [" ", dcc.Link("Upload the first day's", href=event_link(event_id, "upload"))]
         if len(now.roll.keys) > MOST_SHOWN:
             line.append(f" The last {MOST_SHOWN:,} are shown; “Export all” has every one.")

@@ -7,6 +7,7 @@ from dash import ALL, ClientsideFunction, Dash, Input, Output, State, dcc, html,
 
 from dynamo_core.errors import DynamoError
 from dynamo_core.event import day_label
+from dynamo_core.figures.record import moment
 from dynamo_core.intake import Answers
 from dynamo_core.roles import Role, needs, visitor
 from dynamo_core.service.imports import Preview, import_uploads, preview
@@ -237,7 +238,7 @@ def _batch(event_id: str, batch: Batch) -> Children:
     about = [
         download_link(f"{batch.number}. {batch.file_name}", f"/download/{event_id}/upload/{batch.number}"),
         html.Span(": ".join(filter(None, [span, batch.effect]))),
-        html.Small(f"{batch.author}, {batch.time.astimezone():%d %b %Y, %H:%M}"),
+        html.Small(f"{batch.author}, {moment(batch.time)}"),
     ]
     act = button(action.capitalize(), {"type": action, "number": batch.number})
     return html.Div([html.Div(about), act], className="item withdrawn" if batch.withdrawn else "item")

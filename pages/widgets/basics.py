@@ -87,7 +87,7 @@ def table(content: Table) -> html.Div:
     more = len(content.rows) - MOST_ROWS
     note = html.P(f"… and {more:,} more rows.", className="muted") if more > 0 else None
     # React reuses elements by tag, and would keep a script's children. Nothing else is a <figure>.
-    return html.Div([html.Figure(**attributes(data_table=table_json(content))), note], className="scroll")
+    return html.Div([html.Figure(**attributes(data_table=table_json(content))), note], className="scroll", tabIndex=0)
 
 
 def notice(text: Children, tone: str = "info") -> html.Div:

@@ -210,11 +210,14 @@ def _frame(
     return [
         dcc.Store(id="event-id", data=event_id),
         dcc.Store(id="footing", data=footing),
+        html.A("Skip to the page", href="#main", className="skip button"),
         *marking,
         header,
         visit and _standing(visit.snapshot),
         html.Main(
             html.Div(body, key=f"{event_id}/{title}/{footing}", className="page"),
+            id="main",
+            tabIndex=-1,
             **attributes(data_may=may),
         ),
         *marking,
