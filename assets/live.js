@@ -24,6 +24,10 @@
     if (!header) return;
     const { event, title } = header.dataset;
     document.title = title;
+    if (!seen.pulse && !failures) {
+      const drawn = document.getElementById("drawn-at")?.dataset;
+      if (drawn) Object.assign(seen, { revision: `${event} ${drawn.revision}`, pulse: `${event} ${drawn.token}` });
+    }
     try {
       const response = await fetch(`/api/pulse${event && "/"}${event}`, { signal: AbortSignal.timeout(TIMEOUT) });
       if (response.status === 401) return signIn();

@@ -8,12 +8,12 @@ from threading import Lock
 
 from dynamo_core.errors import DynamoError
 from dynamo_core.event import Day, Event, Plan, day_label, parse_event
-from dynamo_core.event.stages import stages_of
 from dynamo_core.intake import Answers, Upload, read_definition
 from dynamo_core.intake.files import decode
 from dynamo_core.intake.findings import NO_ANSWERS
 from dynamo_core.store import Batch, Decision, Entry, File, Kind, Store, StoredAssessment, UnknownEventError
 
+from .compatibility import check_compatible
 from .snapshots import Snapshot, StaleError, check_days, read_snapshot
 from .withdrawals import Reversal, batch_numbered, reverse
 
@@ -143,10 +143,7 @@ class Ledger:
             if book.revision != expected_revision:
                 raise StaleError("The event has changed since you opened it. Nothing was saved. Reload, and try again.")
             now = read_snapshot(book)
-            if _columns(event) != _columns(now.event):
-                raise DynamoError("A revision cannot change the event's factors, their levels, or the outcome's model.")
-            if stages_of(event) != stages_of(now.event):
-                raise DynamoError("A revision cannot change an outcome's stages.")
+            check_compatible(book, now.event, event)
             if event.earlier_tests.keys() - now.event.earlier_tests.keys():
                 raise DynamoError("A revision cannot add an earlier test.")
             check_days(event, now.all_trials, now.closed_by_hand)
@@ -170,9 +167,3 @@ class Ledger:
         if (file := self.store.staged(token)) is None:
             raise DynamoError("This upload is no longer waiting: files are held for one day. Choose the file again.")
         return Upload(*file)
-
-
-def _columns(event: Event) -> object:
-    """What stored trials were checked against."""
-    levels = {name: set(factor.levels) for name, factor in event.factors.items()}
-    return levels, {name: outcome.model for name, outcome in event.outcomes.items()}

@@ -20,6 +20,7 @@ from .downloads import download_routes
 from .guard import Guard
 from .reports import report_routes
 from .responses import refuse_in_json
+from .scripts import LeanDash, cache_assets
 from .sign_in import sign_in_routes
 from .site import NEEDS_ACCOUNTS, Site
 
@@ -40,7 +41,8 @@ def create_app(workspace: Workspace, demo: Demo | None = None, site: Site | None
     server = Flask(__name__, static_folder=None)
     cookies.configure(server, accounts.secret(), site)
     refuse_in_json(server)
-    app = Dash(
+    server.after_request(cache_assets)
+    app = LeanDash(
         __name__,
         server=server,  # type: ignore[arg-type]
         csrf_token_name=server.config["CSRF_COOKIE_NAME"],

@@ -83,13 +83,14 @@ def install_shell(
         [
             dcc.Location(id="url", refresh=False),
             dcc.Location(id="go-to", refresh="callback-nav"),
-            *(dcc.Store(id=name) for name in ("pulse", "revision", "theme", "redraw")),
+            *(dcc.Store(id=name) for name in ("pulse", "revision", "theme", "redraw", "path")),
             html.Div(id="offline", className="banner offline", role="alert"),
             html.Div([html.Span(id="alert-text"), button("Dismiss", "dismiss")], id="alert", hidden=True, role="alert"),
             html.Div(id="frame"),
         ]
     )
     app.clientside_callback(ClientsideFunction("dynamo", "theme"), Output("theme", "data"), Input("theme", "id"))
+    app.clientside_callback(ClientsideFunction("dynamo", "equipped"), Output("path", "data"), Input("url", "pathname"))
     app.clientside_callback(
         ClientsideFunction("dynamo", "hide"),
         Output("alert", "hidden"),
@@ -97,7 +98,7 @@ def install_shell(
         Input("url", "pathname"),
     )
 
-    @app.callback(Output("frame", "children"), Input("url", "pathname"), Input("redraw", "data"))
+    @app.callback(Output("frame", "children"), Input("path", "data"), Input("redraw", "data"))
     @needs(Role.VIEWER)
     def route(path: str | None, _redraw: object) -> Children:
         first, _, rest = (path or "").strip("/").partition("/")
@@ -146,7 +147,12 @@ def _event_page(workspace: Workspace, sections: Sections, event_id: str, path: s
     if siblings[1:]:
         links = _tabs({visit.link(other.PATH): other.TITLE for other in siblings}, visit.link(path))
         body = [html.Nav(links, className="subpages", **attributes(aria_label="In this section")), body]
-    return _frame(page.TITLE, body, visit, tabs, playable=playable and visit.role >= Role.ANALYST)
+    # The page is painted after this, so the first poll need not wake it unless it hears of something newer.
+    shown = workspace.briefing(visit.snapshot.address).token
+    drawn_at = html.Div(
+        id="drawn-at", hidden=True, **attributes(data_revision=visit.snapshot.revision, data_token=shown)
+    )
+    return [*_frame(page.TITLE, body, visit, tabs, playable=playable and visit.role >= Role.ANALYST), drawn_at]
 
 
 def _admitted(pages: Iterable[AnyPage], path: str) -> AnyPage:
