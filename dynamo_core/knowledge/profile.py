@@ -69,24 +69,32 @@ class Nodes:
 
 def blurred_normal(margin: Array, slopes: Array, slopes_of: Array) -> Array:
     """P(ε + Σ b·U ≤ margin), with ε standard normal and each U uniform on [-1, 1]."""
-    slopes = np.abs(slopes)
+    slopes = np.abs(slopes, dtype=np.float32)
     reach = np.minimum(REACH + slopes.sum(axis=1), REACH * np.sqrt(1 + np.square(slopes).sum(axis=1) / 3))
     spacing = pi / reach
     shared = slice(None) if len(slopes) == 1 else slopes_of
-    phase = (margin * spacing[shared]).clip(-pi, pi).astype(np.float32)
-    widths = np.maximum(slopes * spacing[:, None], 1e-9).astype(np.float32)
-    decay = (-0.5 * np.square(spacing)).astype(np.float32)
+    phase = np.multiply(margin, spacing[shared], dtype=np.float32).clip(-pi, pi)
+    widths = np.maximum(slopes * spacing[:, None], 1e-9)
+    decay = -0.5 * np.square(spacing)
 
-    total, wave = np.full_like(phase, 0.5), np.empty_like(phase)
+    heights = []
     for whole in range(min(ceil(0.85 * REACH / spacing.min()), MAX_FREQUENCIES)):
         k = whole + 0.5
         angles = k * widths
         height = np.divide(np.sin(angles), angles, out=angles).prod(axis=1) * np.exp(k * k * decay) / (pi * k)
         if whole > 4 and np.abs(height).max() < NEGLIGIBLE and np.exp(k * k * decay.max()) < 0.01:
             break
-        np.sin(np.multiply(phase, k, out=wave), out=wave)
-        total += np.multiply(wave, height[shared], out=wave)
-    return np.asarray(total)
+        heights.append(height)
+
+    # Clenshaw's recurrence sums the series with one sine in place of one for each frequency.
+    sine = np.sin(phase / 2)
+    twice_cosine, product = 2 - 4 * np.square(sine), np.empty_like(phase)
+    last, before = np.zeros_like(phase), np.zeros_like(phase)
+    for height in reversed(heights):
+        np.subtract(np.multiply(twice_cosine, last, out=product), before, out=before)
+        before += height[shared]
+        last, before = before, last
+    return np.asarray(0.5 + sine * (last + before))
 
 
 @dataclass(frozen=True)
