@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, Any
 from .errors import DynamoError
 
 if TYPE_CHECKING:
-    from .decision import Assessment, assess
+    from .decision import Assessment
     from .intake import load_event, read_trials
+    from .python_api import assess
 
 __all__ = ["Assessment", "DynamoError", "assess", "load_event", "read_trials"]
 __version__ = "0.1.0"
 
-_HOMES = {"Assessment": "decision", "assess": "decision", "load_event": "intake", "read_trials": "intake"}
+_HOMES = {"Assessment": "decision", "assess": "python_api", "load_event": "intake", "read_trials": "intake"}
 
 
 def __getattr__(name: str) -> Any:

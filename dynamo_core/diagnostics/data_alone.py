@@ -94,7 +94,6 @@ class OwnTrials:
             "some values are censored": self.sides.any(),
             "a non-detect has no value": outcome.given is not None,
             "the errors are not normal": outcome.tails is not None,
-            "a day's trials are not independent": outcome.day_shift is not None,
             "its values are all equal": not np.ptp(self.values),
         }
         if because := next((words for words, holds in objections.items() if holds), None):
@@ -104,7 +103,7 @@ class OwnTrials:
         factors = np.array([z, tolerance_factor(count, z, 0.1), tolerance_factor(count, z, 0.9)])
         found = values.mean() + factors * values.std(ddof=1)
         value, low, high = (np.exp(found.clip(max=700)) if outcome.positive else found).tolist()
-        return Classical("noncentral t", value, low, high, "")
+        return Classical("noncentral t" + ", day effects aside" * bool(outcome.day_shift), value, low, high, "")
 
     def _none(self) -> Unavailable:
         numbers = [name for name in self.case.where if self.event.factors[name].range]

@@ -33,3 +33,21 @@ def trials_until(trials: Trials, last: Day) -> Trials:
 
 def day_order(day: Day) -> int:
     return day.toordinal() if isinstance(day, date) else day
+
+
+class DaysOver(frozenset[Day]):
+    """The days that are over. `paid` is a later one that has begun, though none of its trials is valid yet."""
+
+    paid: Day | None
+
+    def __new__(cls, days: Iterable[Day] = (), paid: Day | None = None) -> "DaysOver":
+        made = super().__new__(cls, days)
+        made.paid = paid
+        return made
+
+    def and_(self, closed: Iterable[Day]) -> "DaysOver":
+        return DaysOver([*self, *closed], self.paid)
+
+
+def paid_day(closed: Iterable[Day]) -> Day | None:
+    return closed.paid if isinstance(closed, DaysOver) else None

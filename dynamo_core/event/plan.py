@@ -10,7 +10,7 @@ import pandas as pd
 
 from dynamo_core.errors import DynamoError
 
-from .days import Day, day_numbers, day_order, days_of
+from .days import Day, day_numbers, day_order, days_of, paid_day
 from .definition import Costs, Event
 from .trials import DAY, Trials
 
@@ -29,6 +29,8 @@ class PlanDay:
     day: Day
     settings: pd.DataFrame
     begun: bool = False
+    paid: bool = False
+    """It has begun with pending or no-test trials alone, which tell nothing of its conditions."""
 
 
 _ONE_TRIAL = pd.DataFrame(index=range(1))
@@ -60,7 +62,7 @@ class SingleTrials(Sequence[PlanDay]):
 def day_cost(event: Event, day: PlanDay, costs: Costs) -> float:
     """The expected cost of a day, running time aside. Levels that the plan leaves open come as in operation."""
     trials = len(day.settings)
-    total = (0.0 if day.begun else costs.per_day) + trials * costs.per_trial
+    total = (0.0 if day.begun or day.paid else costs.per_day) + trials * costs.per_trial
     for name, extras in costs.per_level.items():
         factor = event.factors[name]
         if name in day.settings:
@@ -82,6 +84,8 @@ def remaining_plans(event: Event, trials: Trials, closed: Collection[Day] = ()) 
 
 def _run_today(trials: Trials, a_day: int, closed: Collection[Day]) -> int:
     """The trials of a day that is still open. Trials with no days are taken to have filled one day after another."""
+    if (paid := paid_day(closed)) is not None and paid not in closed:
+        return 1
     if not (tested := days_of(trials)):
         return len(trials) % a_day
     run = int((trials[DAY] == tested[-1]).sum())
@@ -96,8 +100,8 @@ def remaining_days(event: Event, plan: Plan, trials: Trials, closed: Collection[
     if trials[DAY].isna().any():
         raise DynamoError("This event has a plan, so every trial needs a day. Add a 'day' column, or give the day.")
     planned = {day: rows.drop(columns=DAY) for day, rows in plan.groupby(DAY, sort=True)}
-    tested = days_of(trials)
-    place = calendar_places(list(planned), [*tested, *closed])
+    tested, paid = days_of(trials), [] if (day := paid_day(closed)) is None else [day]
+    place = calendar_places(list(planned), [*tested, *closed, *paid])
     latest = place[tested[-1]] if tested else -np.inf
     shut = {place[day] for day in closed}
 
@@ -106,7 +110,7 @@ def remaining_days(event: Event, plan: Plan, trials: Trials, closed: Collection[
         if day_order(day) < latest or day_order(day) in shut:
             continue
         if day_order(day) > latest:
-            days.append(PlanDay(day, rows))
+            days.append(PlanDay(day, rows, paid=day_order(day) in map(place.get, paid)))
         elif len(done := trials[trials[DAY] == tested[-1]]) < len(rows):
             days.append(PlanDay(day, unrun_rows(event, rows, done), begun=True))
     return days if event.limits.max_trials is None else _cut(days, event.limits.max_trials - len(trials))

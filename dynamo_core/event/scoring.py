@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from .days import Day, day_order, days_of
+from .days import Day, DaysOver, day_order, days_of
 from .definition import Event
 from .plan import calendar_places
 from .trials import DAY, Trials
@@ -21,6 +21,8 @@ STATUS, STATUS_REASON = "status", "status_reason"
 """The headings that people see."""
 SCORE, SCORE_REASON = ":status", ":status_reason"
 """The same columns among the program's own, where a user's `status` may stand beside them."""
+DAYS_OVER = "days over"
+"""Where a table of valid trials keeps, among its `attrs`, what the others showed of the calendar."""
 
 
 class Score(NamedTuple):
@@ -67,22 +69,21 @@ def without_outcome(event: Event, trials: Trials) -> Any:
     return trials[list(event.outcomes)].isna().all(axis="columns").to_numpy()
 
 
-def days_over(event: Event, trials: Trials) -> frozenset[Day]:
+def days_over(event: Event, trials: Trials) -> DaysOver:
     """The days that all the trials show to be over, where the valid ones alone would not. They count as closed.
 
-    So a day that was run keeps its place in a plan's calendar and is paid for once. A day with no valid trial is
-    among them until it has one: the valid trials cannot show that it has begun.
+    So a day that was run keeps its place in a plan's calendar and is paid for once.
     """
     valid = is_valid(trials)
     if valid.all() or not (event.plans or event.trial_by_trial) or not (tested := days_of(trials)):
-        return frozenset()
+        return DaysOver()
     latest, seen = tested[-1], days_of(trials[valid])
     over = set(days_of(trials[~valid]))
-    if latest not in seen:
+    if unseen := latest not in seen:
         over |= {*seen[-1:], *_skipped(event, seen, latest)}
-    elif not _is_full(event, tested, int((trials[DAY] == latest).sum())):
-        over.discard(latest)
-    return frozenset(over)
+    if _is_full(event, tested, int((trials[DAY] == latest).sum())):
+        return DaysOver(over)
+    return DaysOver(over - {latest}, latest if unseen else None)
 
 
 def _is_full(event: Event, tested: list[Day], run: int) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from dynamo_core.event import Day, Event, Trials, no_trials
-from dynamo_core.event.scoring import is_valid, valid_trials
+from dynamo_core.event.scoring import DAYS_OVER, days_over, is_valid, valid_trials
 from dynamo_core.wording import counted
 
 from .builds import labelled
@@ -24,7 +24,9 @@ def read_trials(event: Event, *paths: FilePath, day: Day | str | None = None, **
 def read_files(event: Event, paths: Iterable[FilePath], answers: Answers = NO_ANSWERS) -> tuple[Trials, list[str]]:
     """As `read_trials`, and with the files' notes in words, for a caller that can show them."""
     trials, notes = read_all_trials(event, paths, answers)
-    return valid_trials(trials), notes
+    valid = valid_trials(trials)
+    valid.attrs[DAYS_OVER] = days_over(event, trials)
+    return valid, notes
 
 
 def read_all_trials(event: Event, paths: Iterable[FilePath], answers: Answers = NO_ANSWERS) -> tuple[Trials, list[str]]:

@@ -1,25 +1,31 @@
 """Choosing which build is judged, and how the others count. Each choice is a new version of the definition."""
 
+from typing import TYPE_CHECKING
+
 import tomlkit
 
 from dynamo_core.event.definition import Builds
 from dynamo_core.intake.builds import stated_builds
 
-from .ledger import Ledger, Snapshot
+from .snapshots import Snapshot
+
+if TYPE_CHECKING:
+    from .ledger import Ledger
 
 
-def set_builds(ledger: Ledger, now: Snapshot, current: str, earlier: str, discount: str | None, author: str) -> str:
+def set_builds(ledger: "Ledger", now: Snapshot, current: str, earlier: str, discount: str | None, author: str) -> str:
     builds = stated_builds(now.event, current, earlier, discount)
     if builds != now.event.builds:
         text = with_builds(now.toml, builds)
-        ledger.revise_plans(now.id, text, now.event.plan_rows, author, reason_for(builds), now.revision)
+        ledger.revise_plans(now.address, text, now.event.plan_rows, author, reason_for(builds), now.revision)
     return f"{reason_for(builds)}."
 
 
-def with_builds(toml: str, builds: Builds) -> str:
+def with_builds(toml: str, builds: Builds | None) -> str:
     document = tomlkit.parse(toml)
     document.pop("builds", None)
-    document["builds"] = builds.model_dump(exclude_none=True)
+    if builds:
+        document["builds"] = builds.model_dump(exclude_none=True)
     return tomlkit.dumps(document)
 
 

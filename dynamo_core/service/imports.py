@@ -49,7 +49,7 @@ class Preview:
     def situation(self, now: Snapshot) -> Situation:
         """What would be assessed afterwards."""
         trials = self.reconciliation.merged if self.reconciliation else now.all_trials
-        return Situation(self.event, valid_trials(trials), now.closed_by_hand | days_over(self.event, trials))
+        return Situation(self.event, valid_trials(trials), days_over(self.event, trials).and_(now.closed_by_hand))
 
 
 @dataclass(frozen=True)

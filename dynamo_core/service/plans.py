@@ -95,6 +95,8 @@ def plans_by_evening(ledger: Ledger, now: Snapshot) -> Callable[[Event, Day | No
     def planned_on(event: Event, day: Day | None) -> Event:
         later = (b.revision for b in batches if day is None or max(map(day_order, b.days)) > day_order(day))
         until = min(later, default=now.revision)
+        if now.trials[DAY].isna().any():
+            return event  # it has no plan, and an old one could not place these trials
         then = versions[max(revision for revision in versions if revision <= until)]
         same_build = then.builds and event.builds and then.builds.current == event.builds.current
         builds = then.builds if same_build else event.builds
@@ -131,4 +133,4 @@ def _revise(
             table[name] = {"file": stated.file if stated else re.sub(r"[^\w-]+", "-", name) + ".csv"}
     text = tomlkit.dumps(document)
     parse_event(text, "The revised event")
-    ledger.revise_plans(now.id, text, plans, author, reason, now.revision, files)
+    ledger.revise_plans(now.address, text, plans, author, reason, now.revision, files)

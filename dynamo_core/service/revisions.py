@@ -123,5 +123,5 @@ def _proposal(book: Book, draft: Draft, event: Event) -> Proposal:
     trials = table_of(event, history.state(history.withdrawn))
     check_days(event, trials, now.closed_by_hand)
     build_weights(event, valid_trials(trials))
-    situation = Situation(event, valid_trials(trials), now.closed_by_hand | days_over(event, trials))
+    situation = Situation(event, valid_trials(trials), days_over(event, trials).and_(now.closed_by_hand))
     return Proposal(now, situation, event_changes(now.event, event), bool(history.asserted))

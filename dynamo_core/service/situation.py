@@ -13,6 +13,7 @@ import pandas as pd
 import dynamo_core
 from dynamo_core.event import DAY, Day, Event, Trials, day_order, model_columns, trials_until
 from dynamo_core.event.builds import as_it_was, build_names
+from dynamo_core.event.days import paid_day
 from dynamo_core.event.definition import Builds
 from dynamo_core.event.stages import failed_stages
 
@@ -43,7 +44,7 @@ class Situation:
         """Equal for equal assessments, whatever the order of the trials, their ids or their other columns."""
         event = self.event
         digest = hashlib.sha256(_engine())
-        digest.update(repr((event.model_dump_json(), sorted(map(str, self.closed)))).encode())
+        digest.update(repr((event.model_dump_json(), sorted(map(str, self.closed)), paid_day(self.closed))).encode())
         for plan in (*event.plan_rows.values(), *event.earlier_rows.values()):
             digest.update(repr(list(plan)).encode() + _row_hashes(plan).tobytes())
         read = pd.concat([self.trials[[DAY, *model_columns(event)]], build_names(event, self.trials)], axis="columns")

@@ -118,7 +118,7 @@ def read_snapshot(book: Book) -> Snapshot:
         revision=book.revision,
         event=event,
         trials=valid_trials(roll.trials),
-        closed=history.closed | days_over(event, roll.trials),
+        closed=days_over(event, roll.trials).and_(history.closed),
         batch_numbers=tuple(compress(roll.batch_numbers, valid)),
         keys=tuple(compress(roll.keys, valid)),
         toml=toml,

@@ -38,7 +38,7 @@ class LeanDash(Dash):
             charts = build_fingerprint("package_data/plotly.min.js", plotly.__version__, 0)
             scripts += f'<script src="/_dash-component-suites/plotly/{charts}"></script>'
         parts["metas"] += f'<meta name="scripts-on-demand" content="{escape(json.dumps(later))}">'
-        return str(super().interpolate_index(**parts | {"scripts": scripts}))
+        return str(super().interpolate_index(**parts | {"scripts": scripts}))  # type: ignore[no-untyped-call]
 
 
 def cache_assets(response: Response) -> Response:

@@ -187,7 +187,10 @@ def test_revising_plans_makes_a_version(battery):
     assert battery.entries("e")[-1].reason == "range closed"
     with pytest.raises(StaleError):
         battery.revise_plans("e", first.toml, short, "bob", "stale", 1)
-    with pytest.raises(DynamoError, match="cannot change the event's factors"):
-        battery.revise_plans("e", first.toml.replace('"old"', '"worn"'), short, "bob", "levels", 2)
     with pytest.raises(DynamoError, match="'baseline' has no table"):
         battery.revise_plans("e", first.toml, {}, "bob", "none", 2)
+    import_uploads(
+        battery, "e", [Upload("a.csv", b"day,cell,temperature_c,load_kg,endurance_min\n1,old,0,5,60\n")], {}, "ann"
+    )
+    with pytest.raises(DynamoError, match="old"):
+        battery.revise_plans("e", first.toml.replace('"old"', '"worn"'), short, "bob", "levels", 3)

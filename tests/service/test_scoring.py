@@ -5,8 +5,9 @@ import random
 import pandas as pd
 import pytest
 
+from dynamo_core import assess, read_trials
 from dynamo_core.errors import DynamoError
-from dynamo_core.event import remaining_plans
+from dynamo_core.event import day_cost, remaining_plans
 from dynamo_core.intake import IntakeError, Upload, trials_csv
 from dynamo_core.service.chronicle import describe_entries, trial_history
 from dynamo_core.service.imports import import_uploads, preview
@@ -227,6 +228,39 @@ def test_days_before_a_no_test_day_are_over(event):
     live = event(plan=[1, 1, 2, 3, 4])
     live.put("day,mode,y,status | 1,A,1, | 3,A,,NT")
     assert live.days_left() == [(4, 1, False)]
+
+
+@pytest.mark.parametrize("days", [(1, 2), ("2026-03-02", "2026-03-05")])
+def test_a_day_that_opens_with_a_pending_trial_is_still_to_run_and_is_paid_for(event, days, tmp_path):
+    live = event(plan=[1, 1, 2, 2, 2, 3])
+    live.put(f"trial,day,mode,y | T1,{days[0]},A,1")
+    before = Situation.of(live.now).fingerprint
+    live.put(f"trial,day,mode,y,status | T2,{days[1]},A,,pending")
+    now = live.now
+    (left,) = remaining_plans(now.event, now.trials, now.closed).values()
+    assert [(day.day, day_cost(now.event, day, now.event.costs)) for day in left] == [(2, 31.5), (3, 1010.5)]
+    assert Situation.of(now).fingerprint != before
+
+    (file := tmp_path / "trials.csv").write_text(live.export())
+    for table in (read_trials(now.event, file), now.all_trials):
+        found = assess(now.event, table)
+        assert (found.trials, found.plans["p"].days_left, found.plans["p"].next_day_cost) == (1, 2, 31.5)
+    with pytest.raises(DynamoError, match="pending or no-test"):
+        assess(now.event, pd.read_csv(file))
+
+
+def test_a_new_builds_choice_leaves_with_its_upload_and_returns_with_it(event):
+    live = event()
+    live.put("trial,day,mode,y,build | T1,1,A,1,old")
+    live.put("trial,day,mode,y,build | T2,2,A,2,new", earlier_builds="drop")
+    chosen = live.now.event.builds
+    assert "Went back to judging" in live.withdraw(2).summary
+    assert live.now.event.builds is None
+    live.ledger.restore(live.id, 2, "analyst")
+    assert live.now.event.builds == chosen
+    live.withdraw(1)
+    live.ledger.restore(live.id, 1, "analyst")
+    assert live.now.event.builds == chosen
 
 
 def test_a_new_build_is_asked_about_when_it_first_counts(event):

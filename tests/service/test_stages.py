@@ -78,9 +78,10 @@ def test_an_earlier_test_teaches_the_shares(tmp_path):
     assert (stage.misses, stage.share.mean) == (0, pytest.approx(1.5 / 3.5))
 
 
-def test_a_revision_cannot_rename_a_stage(ledger):
+def test_a_revision_cannot_rename_a_stage_that_a_trial_names(ledger):
     create(ledger)
-    with pytest.raises(DynamoError, match="cannot change an outcome's stages"):
+    send(ledger, "result,stage\nmiss,fuze\n")
+    with pytest.raises(DynamoError, match="fuze"):
         ledger.revise_plans(
             "e", staged_toml().replace("fuze", "fuse"), {}, "me", "Spelling", ledger.snapshot("e").revision
         )

@@ -150,3 +150,11 @@ def test_the_demo_plays_every_later_day_once(workspace):
     end = ledger.snapshot("radar")
     assert (days_of(end.trials), demo.next_day(end), len(ledger.batches("radar"))) == (list(range(1, 13)), None, 10)
     assert end.trials.equals(read_trials(end.event, RADAR / "trials.csv", RADAR / "later-trials.csv"))
+
+
+def test_the_history_survives_a_removed_plan_and_a_trial_with_no_day(workspace):
+    add(workspace, 1, 0, 10)
+    plans.remove_plan(workspace.ledger, add(workspace, 2, 20, 30), "baseline", "test")
+    add(workspace, "", 5)
+    briefing = workspace.briefing("e", LONG)
+    assert (briefing.error, len(briefing.evenings)) == (None, 3)
