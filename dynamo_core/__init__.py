@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .python_api import assess
 
 __all__ = ["Assessment", "DynamoError", "assess", "load_event", "read_trials"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {"Assessment": "decision", "assess": "python_api", "load_event": "intake", "read_trials": "intake"}
 

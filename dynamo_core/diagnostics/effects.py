@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 import numpy as np
+import scipy
 from scipy.special import expit
-from scipy.stats import qmc
 
 from dynamo_core.event.terms import coefficients_of
 from dynamo_core.knowledge import Array, Knowledge
@@ -54,7 +54,7 @@ def effects(design: Design, knowledge: Knowledge, rng: np.random.Generator) -> l
         return []
     outcome = design.event.outcomes[design.outcome]
     draws = knowledge.coefficient_draws(design.outcome, HIT_DRAWS if outcome.hit_miss else DRAWS, rng)
-    points = qmc.Sobol(len(design.factors), rng=rng).random(PROFILE_POINTS).T
+    points = scipy.stats.qmc.Sobol(len(design.factors), rng=rng).random(PROFILE_POINTS).T
     profile = {name: from_profile(f, u) for (name, f), u in zip(design.factors.items(), points, strict=True)}
     return [
         Effect(name, start, end, Interval.of(real(outcome, change)))

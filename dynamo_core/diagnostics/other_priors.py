@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 from scipy.special import expit
 
 from dynamo_core.event import Event, Outcome
@@ -62,7 +62,7 @@ def _moved_enough(event: Event, name: str, move: Move) -> Outcome:
         return prior_chance(event, name, _with_prior(event.outcomes[name], move(distance))) - SCEPTICAL
 
     far = next((step for step in STEPS if excess(step) <= 0), None)
-    distance = min((0, *STEPS), key=excess) if far is None else brentq(excess, 0, far, xtol=2e-3)
+    distance = min((0, *STEPS), key=excess) if far is None else scipy.optimize.brentq(excess, 0, far, xtol=2e-3)
     return _with_prior(event.outcomes[name], move(distance))
 
 

@@ -38,6 +38,7 @@ def create_app(workspace: Workspace, demo: Demo | None = None, site: Site | None
     # Windows takes this from its registry, where it is often wrong, and browsers then refuse the scripts.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
+    importlib.import_module("scipy.stats")  # commands put off this slow import; a server pays it before anyone waits
     server = Flask(__name__, static_folder=None)
     cookies.configure(server, accounts.secret(), site)
     refuse_in_json(server)

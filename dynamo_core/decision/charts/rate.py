@@ -14,7 +14,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.interpolate import CubicSpline
+import scipy
 
 from dynamo_core.errors import DynamoError
 from dynamo_core.event import Event
@@ -82,7 +82,7 @@ class _Problem:
     shape: float
     rate: float
     steps: Steps
-    splines: dict[int, CubicSpline] = field(default_factory=dict)
+    splines: "dict[int, scipy.interpolate.CubicSpline]" = field(default_factory=dict)
 
     def grid(self, failures: int, fineness: int) -> Grid:
         return Grid(self.valuation, self.shape, self.rate, self.steps.horizon, failures, fineness, self.splines)

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.interpolate import CubicSpline
+import scipy
 from scipy.linalg.lapack import dtbtrs
 from scipy.special import betaincinv, exprel
 
@@ -43,7 +43,7 @@ class Grid:
     horizon: int
     failures: int
     fineness: int
-    splines: dict[int, CubicSpline]
+    splines: "dict[int, scipy.interpolate.CubicSpline]"
     """Merit by failures, shared by the grids of every fineness."""
 
     @property
@@ -74,7 +74,7 @@ class Grid:
         if self.failures not in self.splines:
             knots = self._spread[:: 2 * self.fineness]
             merit = valuation.merit_of(self.alpha, self.rate * np.exp(knots))
-            self.splines[self.failures] = CubicSpline(knots, merit, axis=1)
+            self.splines[self.failures] = scipy.interpolate.CubicSpline(knots, merit, axis=1)
         return Belief(self.splines[self.failures](self.x), valuation.variance_of(self.alpha, rates))
 
     @cached_property

@@ -11,8 +11,8 @@ from functools import cache
 from typing import NamedTuple, Self
 
 import numpy as np
+import scipy
 from scipy.linalg import toeplitz
-from scipy.ndimage import map_coordinates
 from scipy.special import ndtr
 
 from dynamo_core.decision.today.merit import Merit
@@ -85,7 +85,7 @@ def _worth(stakes: Stakes, spread: Array, learned: Array, cost: float, days: int
     place = [stakes.lead / spread, np.log(learned / (1 - learned)), np.cbrt(net_cost / spread)]
     axes = (_LEADS, _ODDS, _COSTS)
     indices = [np.interp(at, axis, np.arange(len(axis))) for at, axis in zip(place, axes, strict=True)]
-    return np.asarray(spread * map_coordinates(_gains(days), indices, order=1, mode="nearest") - net_cost)
+    return np.asarray(spread * scipy.ndimage.map_coordinates(_gains(days), indices, order=1, mode="nearest") - net_cost)
 
 
 @cache

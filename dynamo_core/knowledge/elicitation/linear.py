@@ -5,7 +5,7 @@ from functools import cache, reduce
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 from scipy.special import expit, gammaincinv, iti0k0, logit, ndtri, stdtrit
 
 from dynamo_core.event import Event
@@ -28,7 +28,7 @@ def rounded(value: float, digits: int = 6) -> float:
 @cache
 def _day_quantile() -> float:
     """A day's shift is `day_shift` times a product of two standard normals, whose density is K₀/π."""
-    return float(brentq(lambda x: 2 / math.pi * iti0k0(x)[1] - (2 * UPPER - 1), 0.1, 5))
+    return float(scipy.optimize.brentq(lambda x: 2 / math.pi * iti0k0(x)[1] - (2 * UPPER - 1), 0.1, 5))
 
 
 class LinearPrior:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from scipy.optimize import brentq
+import scipy
 from scipy.special import betainc, betaincinv, gammaincinv
 
 from dynamo_core.errors import DynamoError
@@ -74,11 +74,13 @@ class RatePrior:
 
 
 def _with_median(median: float, worth: float) -> tuple[float, float]:
-    share = brentq(lambda m: betainc(m * worth, (1 - m) * worth, median) - 0.5, 1e-12, 1 - 1e-12, xtol=1e-14)
+    share = scipy.optimize.brentq(
+        lambda m: betainc(m * worth, (1 - m) * worth, median) - 0.5, 1e-12, 1 - 1e-12, xtol=1e-14
+    )
     return share * worth, (1 - share) * worth
 
 
 def _worth(gap: Callable[[float], float]) -> float:
     if gap(WORTHS[0]) * gap(WORTHS[1]) > 0:
         raise DynamoError("That is too near the typical value, or too far from it, for a prior of this kind.")
-    return float(brentq(gap, *WORTHS))
+    return float(scipy.optimize.brentq(gap, *WORTHS))
