@@ -5,6 +5,7 @@ from typing import Any
 
 from dash import Dash, Input, Output, dcc, html, no_update
 
+from dynamo_core.figures.record import moment
 from dynamo_core.roles import Role, needs, visitor
 from dynamo_core.service.revisions import Version, stamped, versions
 from dynamo_core.service.setup.files import bundle, draft_of
@@ -77,7 +78,7 @@ def _version(event_id: str, version: Version) -> Children:
     said = "The event was created." if version.number == 1 else "Comments or layout only."
     about = [
         dcc.Link(f"Version {version.number}", href=event_link(f"{event_id}@{entry.revision}", PATH)),
-        html.Small(f"{entry.author}, {entry.time.astimezone():%d %b %Y, %H:%M}"),
+        html.Small(f"{entry.author}, {moment(entry.time)}"),
         html.Strong(entry.reason) if entry.reason else None,
         html.Ul([html.Li(change) for change in changes or [said]]),
     ]

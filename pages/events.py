@@ -7,7 +7,10 @@ from dash import Dash, Input, Output, dcc, html
 from dynamo_core.figures import words
 from dynamo_core.figures.chart import Theme
 from dynamo_core.figures.formats import percent
+from dynamo_core.figures.record import Ruling
 from dynamo_core.roles import Role, needs, visitor
+from dynamo_core.service.decisions import ruling_of
+from dynamo_core.service.ledger import Snapshot
 from dynamo_core.service.workspace import Workspace
 
 from .widgets.archives import register_restoring, restore_card
@@ -18,9 +21,10 @@ PATH, TITLE, ROLE = "", "Events", Role.VIEWER
 
 
 def layout(_subject: str) -> Children:
-    new = dcc.Link("Set up an event", href="/new", className="button primary for-director")
+    new, restoring = None, None
+    if visitor().role >= Role.DIRECTOR:
+        new, restoring = dcc.Link("Set up an event", href="/new", className="button primary"), restore_card()
     heading = html.Div([html.H1("Test events"), new], className="card-head")
-    restoring = html.Details([html.Summary("Restore an archive"), restore_card()], className="restoring for-director")
     return html.Div([heading, html.Div(id="events", className="events"), restoring], className="setup-page")
 
 
@@ -37,6 +41,17 @@ def register(app: Dash, workspace: Workspace) -> None:
 
 def _event_card(workspace: Workspace, event_id: str, theme: Theme) -> Children:
     now = workspace.ledger.snapshot(event_id)
+    body, colour = _decided(now, ruling_of(now.decision), theme) if now.decision else _advised(workspace, now, theme)
+    marking = html.Div(now.event.marking, className="marking") if now.event.marking else None
+    parts = [marking, html.H2(now.event.name), body, html.P(words.as_of(now.trials), className="muted")]
+    return dcc.Link(parts, href=event_link(event_id), className="card event", style={"--verdict": colour})
+
+
+def _decided(now: Snapshot, ruling: Ruling, theme: Theme) -> tuple[Children, str]:
+    return html.Div([html.Strong(ruling.headline), html.P(ruling.signed)]), theme.colour_of(now.event, ruling.choice)
+
+
+def _advised(workspace: Workspace, now: Snapshot, theme: Theme) -> tuple[Children, str]:
     job, colour = workspace.assessment(now), theme.muted
     body: Children = progress(job.step) if job.running else notice(job.error, "error")
     if assessment := job.result:
@@ -48,6 +63,4 @@ def _event_card(workspace: Workspace, event_id: str, theme: Theme) -> Children:
         reading = words.reading(now.event, assessment) if words.stated_reading(now.event) else None
         result = reading.estimate if reading else f"OE {percent(assessment.oe.mean)}"
         body = html.Div([html.Strong(headline), html.P(f"{result} · {words.cases_met(assessment)}")])
-    marking = html.Div(now.event.marking, className="marking") if now.event.marking else None
-    parts = [marking, html.H2(now.event.name), body, html.P(words.as_of(now.trials), className="muted")]
-    return dcc.Link(parts, href=event_link(event_id), className="card event", style={"--verdict": colour})
+    return body, colour

@@ -7,26 +7,25 @@ from dash import Dash, Input, Output, State, dcc, html, no_update
 
 from dynamo_core.errors import DynamoError
 from dynamo_core.intake import MAX_BYTES
-from dynamo_core.roles import Role, needs, visitor
+from dynamo_core.roles import Role, needs
 from dynamo_core.service.archive import restored_summary, unarchive
 from dynamo_core.service.workspace import Workspace
 
-from .basics import Children, button, card, clicked, field, notice
+from .basics import Children, button, clicked, field, notice
 from .files import drop_zone
 from .shell import event_link
 
 
 def restore_card() -> Children:
-    if visitor().role < Role.DIRECTOR:
-        return None
     hint = f"Up to {MAX_BYTES // 10**6} MB. For a larger one, run “dynamo unarchive FILE.zip” on the server."
     new_id = field("Id", dcc.Input(id="archive-id", type="text"), "Leave it empty to keep the id that the event had.")
-    return card(
-        "Restore an archive",
+    parts = [
         drop_zone("archive", "Drop an event's archive here, or choose one", hint),
         html.Div([new_id, button("Restore", "archive-restore", "primary", disabled=True)], className="row"),
         html.Div(id="archive-result"),
-        style="stack",
+    ]
+    return html.Details(
+        [html.Summary("Restore an archive"), html.Div(parts, className="card stack")], className="restoring"
     )
 
 
