@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import ExitStack, closing
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -26,13 +27,28 @@ def browser():
         yield playwright.chromium.launch(executable_path=program, args=QUIET)
 
 
+def new_context(browser):
+    opened = browser.new_context(viewport={"width": 1440, "height": 900}, color_scheme="light")
+    opened.set_default_timeout(PATIENCE_MS)
+    return opened
+
+
 @pytest.fixture(scope="session")
 def context(browser):
     """Shared, so that the scripts are fetched and compiled once."""
-    opened = browser.new_context(viewport={"width": 1440, "height": 900}, color_scheme="light")
-    opened.set_default_timeout(PATIENCE_MS)
-    yield opened
-    opened.close()
+    with new_context(browser) as opened:
+        yield opened
+
+
+@pytest.fixture
+def team(browser, tmp_path):
+    """A server of its own, since an account changes a server for good. Each `visit` is another person's browser."""
+    with ExitStack() as stack:
+        served = stack.enter_context(Served(tmp_path, *DYNAMO, "serve"))
+        browsers = stack.enter_context(ExitStack())
+        opened = stack.enter_context(Site(None, served, stack.enter_context(closing(Ledger(str(served.db))))))
+        opened.visit = lambda path: opened.open(path, browsers.enter_context(new_context(browser)))
+        yield opened
 
 
 @pytest.fixture(scope="session")

@@ -6,11 +6,14 @@ import re
 from contextlib import contextmanager
 from pathlib import Path
 
+from playwright.sync_api import expect
+
 from dynamo_core.intake import Upload, open_definition, open_upload
 from dynamo_core.paths import EXAMPLES
 from dynamo_core.service.imports import import_uploads
 
 RADAR = EXAMPLES / "radar"
+PASSWORD = "simulated range day"
 _numbers = itertools.count(1)
 
 
@@ -27,16 +30,21 @@ class Site:
             page.close()
         own = (f"{self.server.url}/", f"blob:{self.server.url}/", "data:")
         assert [address for address in self.requests if not address.startswith(own)] == []
-        assert self.errors == []
+        assert self.errors == [], self.errors
 
-    def open(self, path):
-        page = self.context.new_page()
+    def open(self, path, context=None):
+        page = (context or self.context).new_page()
         self.pages.append(page)
         page.on("request", lambda request: self.requests.append(request.url))
         page.on("pageerror", lambda error: self.errors.append(str(error)))
-        page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
+        page.on("console", lambda message: message.type == "error" and self.note(message))
         page.goto(self.server.url + path)
         return page
+
+    def note(self, message):
+        # A 401 is how an open page learns that it must sign in.
+        if not ("401" in message.text and "/api/pulse" in message.location["url"]):
+            self.errors.append(message.text)
 
     def event(self, definition=None, *uploads):
         """A new event's id. By default it is the radar at day 3."""
@@ -49,6 +57,35 @@ class Site:
 
     def assessment(self, event_id):
         return json.loads(self.server.fetch(f"/api/events/{event_id}/assessment"))
+
+
+def tab(page, *titles):
+    for title in titles:
+        page.get_by_role("navigation").get_by_role("link", name=title, exact=True).last.click()
+
+
+def step(page, title):
+    page.locator(".step", has_text=title).click()
+    expect(page.locator(".step[aria-current]")).to_contain_text(title)
+
+
+def enter(page, label, text):
+    page.get_by_label(label).first.fill(text)
+    page.keyboard.press("Tab")
+
+
+def tab_and_type(page, text):
+    page.keyboard.press("Tab")
+    page.keyboard.type(text)
+
+
+def sign_in(page, name):
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+    expect(page.get_by_label("Name")).to_be_focused()
+    page.keyboard.type(name)
+    tab_and_type(page, f"{PASSWORD}\n")
+    expect(page.locator(".account")).to_be_visible()
+    return page
 
 
 def radar_day(day):
