@@ -1,9 +1,11 @@
 """The live view: the verdict, and the evidence behind it, for a wall."""
 
+import json
 from typing import Any
 
 import numpy as np
 from dash import ClientsideFunction, Dash, Input, Output, dcc, html, no_update
+from plotly.io.json import to_json_plotly
 
 from dynamo_core.event import Event, checked_trials
 from dynamo_core.figures import words
@@ -17,6 +19,7 @@ from dynamo_core.figures.utilities import utilities
 from dynamo_core.knowledge import prior_knowledge
 from dynamo_core.roles import Role, needs
 from dynamo_core.service.decisions import ruling_of
+from dynamo_core.service.jobs import Jobs
 from dynamo_core.service.plans import missed_trials
 from dynamo_core.service.workspace import Briefing, Workspace
 
@@ -65,6 +68,7 @@ def layout(visit: Visit) -> Children:
 
 def register(app: Dash, workspace: Workspace) -> None:
     register_cautions(app, workspace)
+    paintings = Jobs(keep=64)
 
     @app.callback(
         Output("verdict", "children"), *chart_outputs(*CHARTS), PULSE, THEME, Input("verdict", "id"), EVENT_ID
@@ -72,18 +76,7 @@ def register(app: Dash, workspace: Workspace) -> None:
     @needs(Role.VIEWER)
     def paint(_pulse: object, look: dict[str, Any] | None, _id: str, event_id: str) -> list[Any]:
         briefing, theme = workspace.briefing(event_id, patience=0.15), theme_of(look)
-        event, status, assessment = briefing.snapshot.event, briefing.status, briefing.assessment
-        even = words.shown_break_even(event, assessment) if assessment else None
-        return [
-            _verdict(briefing, theme),
-            *drawn(
-                gauge(event, status, theme, even) if status else BLANK,
-                hinton(event, status, theme) if status else BLANK,
-                utilities(event, assessment, theme) if assessment else BLANK,
-                oe_history(event, briefing.evenings, theme) if briefing.evenings else BLANK,
-                utility_history(event, briefing.evenings, theme) if briefing.evenings else BLANK,
-            ),
-        ]
+        return paintings.ensure((event_id, briefing.token, theme), lambda _: _painting(briefing, theme)).wait()
 
     @app.callback(
         Output("case-overlay", "hidden"),
@@ -122,6 +115,24 @@ def _chosen_case(event: Event, click: dict[str, Any]) -> int | None:
     if "case" in click:
         return click["case"] if click["case"] in range(len(event.requirements)) else None
     return case_at(event, click["points"][0]["x"], click["points"][0]["y"])
+
+
+def _painting(briefing: Briefing, theme: Theme) -> list[Any]:
+    """The same for every viewer, and as plain data, which is quicker to send than components and arrays."""
+    event, status, assessment = briefing.snapshot.event, briefing.status, briefing.assessment
+    even = words.shown_break_even(event, assessment) if assessment else None
+    parts = [
+        _verdict(briefing, theme),
+        *drawn(
+            gauge(event, status, theme, even) if status else BLANK,
+            hinton(event, status, theme) if status else BLANK,
+            utilities(event, assessment, theme) if assessment else BLANK,
+            oe_history(event, briefing.evenings, theme) if briefing.evenings else BLANK,
+            utility_history(event, briefing.evenings, theme) if briefing.evenings else BLANK,
+        ),
+    ]
+    plain: list[Any] = json.loads(to_json_plotly(parts))
+    return plain
 
 
 def _verdict(briefing: Briefing, theme: Theme) -> Children:

@@ -104,10 +104,12 @@ def import_uploads(
     previewed = None if expected_revision is None else ledger.snapshot(event_id, expected_revision)
     receipts: list[Receipt] = []
     with ledger.store.writing(event_id, author) as book, around(book, receipts):
-        if previewed and previewed.revision == book.revision:
+        committed = book.revision
+        if previewed and previewed.revision == committed:
             previewed = None
         for upload, reading in zip(uploads, readings, strict=True):
-            now = start if start.revision == book.revision else read_snapshot(book)
+            # Until this transaction has written, its state is one that the ledger may have read already.
+            now = ledger.snapshot(event_id, committed) if book.revision == committed else read_snapshot(book)
             if now.toml != start.toml:
                 reading = read_upload(now.event, upload, answers)
             found = _preview(now, book.batches(), upload, reading, answers)

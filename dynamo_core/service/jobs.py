@@ -4,7 +4,9 @@ import logging
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from itertools import islice
 from typing import Any, Generic, TypeVar
 
 from dynamo_core.errors import DynamoError
@@ -13,6 +15,7 @@ T = TypeVar("T")
 
 PATIENCE = 90.0  # seconds that a job runs on after the last sign of interest; a hidden tab asks once a minute
 RETRY_AFTER = 10.0
+CROWD, BLINK = 2, 0.002  # once so many wait for a job, a glance lasts so many seconds: the server has few threads
 
 log = logging.getLogger(__name__)
 
@@ -30,9 +33,10 @@ class Job(Generic[T]):
         self.partial: Any = None
         self.result: T | None = None
         self.error: str | None = None
-        self._wanted_at = self._ended_at = time.monotonic()
+        self._started_at = self._wanted_at = self._ended_at = time.monotonic()
         self._ended = threading.Event()
-        self._abandoned = False
+        self._abandoned = self._released = False
+        self._waiters: set[int] = set()
 
     @property
     def running(self) -> bool:
@@ -43,24 +47,46 @@ class Job(Generic[T]):
         self.step = step
         if partial is not None:
             self.partial = partial
-        if time.monotonic() - self._wanted_at > self._patience:
+        if not self._waiters and (self._released or time.monotonic() - self._wanted_at > self._patience):
+            self._abandoned = True
             raise _AbandonedError
+
+    def release(self) -> None:
+        """Its answer is out of date: drop it at its next step, unless someone waits for it or asks for it again."""
+        self._released = True
 
     def glance(self, seconds: float) -> "Job[T]":
         """Wait a moment, so that quick work never shows as a flash of progress."""
-        self._wanted_at = max(self._wanted_at, time.monotonic() + seconds)
-        self._ended.wait(seconds)
+        if seconds and self.running:
+            if len(self._waiters) >= CROWD:
+                seconds = max(BLINK, self._started_at + seconds - time.monotonic())
+            with self._waiting():
+                self._ended.wait(seconds)
         return self
 
     def wait(self, outer: "Job[Any] | None" = None) -> T:
         """The result. A job that waits for this one passes itself as `outer`, and shows this one's progress."""
-        while not self._ended.wait(0.05):
-            self._wanted_at = time.monotonic()
-            if outer:
-                outer.report(self.step, self.partial)
+        try:
+            with self._waiting():
+                while not self._ended.wait(0.05):
+                    if outer:
+                        outer.report(self.step, self.partial)
+        except _AbandonedError:
+            if outer and outer._released:
+                self.release()
+            raise
         if self.result is None:
-            raise DynamoError(self.error)
+            raise _AbandonedError if outer and self._abandoned else DynamoError(self.error)
         return self.result
+
+    @contextmanager
+    def _waiting(self) -> Iterator[None]:
+        self._waiters.add(threading.get_ident())
+        try:
+            yield
+        finally:
+            self._wanted_at = time.monotonic()
+            self._waiters.discard(threading.get_ident())
 
     def _run(self, work: Callable[["Job[T]"], T]) -> None:
         try:
@@ -78,7 +104,7 @@ class Job(Generic[T]):
 
     def _spent(self) -> bool:
         failed = not self.running and self.result is None
-        return failed and (self._abandoned or time.monotonic() - self._ended_at > RETRY_AFTER)
+        return self._abandoned or (failed and time.monotonic() - self._ended_at > RETRY_AFTER)
 
 
 class Jobs:
@@ -95,9 +121,15 @@ class Jobs:
             if job is None or job._spent():
                 job = self._jobs[key] = Job(patience or PATIENCE)
                 threading.Thread(target=job._run, args=(work,), daemon=True).start()
-            job._wanted_at = time.monotonic()
+            job._wanted_at, job._released = time.monotonic(), False
             self._jobs.move_to_end(key)
-            for old in list(self._jobs)[: -self._keep]:
+            for old in list(islice(self._jobs, max(0, len(self._jobs) - self._keep))):
                 if not self._jobs[old].running:
                     del self._jobs[old]
             return job
+
+    def release(self, outdated: Callable[[Any], bool]) -> None:
+        """Release the jobs with such keys."""
+        with self._lock:
+            for key in filter(outdated, self._jobs):
+                self._jobs[key].release()

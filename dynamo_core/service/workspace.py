@@ -1,11 +1,16 @@
 """A database of events with the assessments derived from it, computed once and shared by every viewer."""
 
 import getpass
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from dynamo_core import __version__
 from dynamo_core.decision import Assessment, Evening, Simulation, Status, assess
 from dynamo_core.event import days_of
+from dynamo_core.store import StoreError
 
 from .jobs import Job, Jobs
 from .ledger import Ledger, Snapshot
@@ -13,6 +18,8 @@ from .plans import plans_by_evening
 from .situation import Situation
 
 TODAY, EVENINGS = "today", "evenings"
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +49,9 @@ class Workspace:
         self.what_ifs = Jobs(keep=4)
         """The futures that sliders re-price."""
         self._simulations = Jobs(keep=8)
-        self._briefings = Jobs(keep=512)
-        self._situations: dict[str, tuple[int, Situation]] = {}
+        self._briefings = Jobs(keep=256)
+        self._evenings = Jobs(keep=512)
+        self._situation = lru_cache(maxsize=16)(lambda *state: Situation.of(self.ledger.snapshot(*state)))
 
     @property
     def author(self) -> str:
@@ -54,10 +62,7 @@ class Workspace:
 
     def situation(self, snapshot: Snapshot) -> Situation:
         """The same one each time, so that a slider does not wait for its fingerprint."""
-        known = self._situations.get(snapshot.address)
-        if known is None or known[0] != snapshot.revision:
-            known = self._situations[snapshot.address] = snapshot.revision, Situation.of(snapshot)
-        return known[1]
+        return self._situation(snapshot.id, snapshot.revision)
 
     def simulation(self, situation: Situation) -> Job[Simulation]:
         """The futures of any situation, stored or not. A confirmed upload finds the simulation of its preview here."""
@@ -69,25 +74,28 @@ class Workspace:
 
     def assessment(self, snapshot: Snapshot) -> Job[Assessment]:
         def run(job: Job[Assessment]) -> Assessment:
+            self._briefings.release(lambda key: key[1] == snapshot.address and key[2] < snapshot.revision)
             if (shown := self._shown(snapshot, TODAY)) and shown[0].trials == len(snapshot.trials):
                 return shown[0]
             situation = self.situation(snapshot)
             known = self._stored(snapshot, situation.fingerprint) or self._store(
                 snapshot, situation, self.simulation(situation).wait(job).assessment
             )
-            self.ledger.store.save_briefing(snapshot.id, snapshot.revision, TODAY, [situation.fingerprint])
+            self._note(snapshot, TODAY, [situation.fingerprint])
             return known
 
         return self._briefings.ensure((TODAY, snapshot.address, snapshot.revision), run)
 
     def briefing(self, event_id: str, patience: float = 0.0) -> Briefing:
         """Starts whatever is missing, and waits for it no longer than `patience` seconds."""
-        snapshot = self.ledger.snapshot(event_id)
+        return self.briefing_on(self.ledger.snapshot(event_id), patience)
+
+    def briefing_on(self, snapshot: Snapshot, patience: float = 0.0) -> Briefing:
         today = self.assessment(snapshot).glance(patience)
         if (assessment := today.result) is None:
             return Briefing(snapshot, today.partial, None, (), today.step if today.running else None, today.error)
         past = self._briefings.ensure(
-            (EVENINGS, event_id, snapshot.revision), lambda job: self._history(snapshot, assessment, job)
+            (EVENINGS, snapshot.address, snapshot.revision), lambda job: self._history(snapshot, assessment, job)
         ).glance(patience / 2)
         step = past.step if past.running else None
         return Briefing(snapshot, assessment, assessment, past.result or past.partial or (), step, past.error)
@@ -103,30 +111,51 @@ class Workspace:
             job.report("Assessing earlier days", tuple(evenings))
             then = Situation.of(snapshot).on_evening(day, snapshot.build_choices)
             then = replace(then, event=planned_on(then.event, day))
-            known = self._stored(snapshot, then.fingerprint) or self._store(
-                snapshot, then, assess(then.event, then.trials, closed=then.closed)
-            )
-            evenings.insert(0, Evening(day, known))
+            evenings.insert(0, Evening(day, self._evening(snapshot, then)))
             fingerprints.insert(0, then.fingerprint)
-        self.ledger.store.save_briefing(snapshot.id, snapshot.revision, EVENINGS, fingerprints)
+        self._note(snapshot, EVENINGS, fingerprints)
         return tuple(evenings)
+
+    def _evening(self, snapshot: Snapshot, then: Situation) -> Assessment:
+        """One computation, and one copy in memory, for all the revisions that share an evening."""
+
+        def run(_job: Job[Assessment]) -> Assessment:
+            known = self._stored(snapshot, then.fingerprint)
+            return known or self._store(snapshot, then, assess(then.event, then.trials, closed=then.closed))
+
+        return self._evenings.ensure((snapshot.id, then.fingerprint), run).wait()
 
     def _shown(self, snapshot: Snapshot, part: str) -> list[Assessment]:
         """A past state gives the numbers that it gave then, even if the mathematics has since been upgraded."""
         fingerprints = self.ledger.store.find_briefing(snapshot.id, snapshot.revision, part) if snapshot.past else []
-        return [known for fingerprint in fingerprints if (known := self._stored(snapshot, fingerprint))]
+        shown = [known for fingerprint in fingerprints if (known := self._stored(snapshot, fingerprint))]
+        return shown if len(shown) == len(fingerprints) else []  # with one missing, the rest would fall on wrong days
 
     def _stored(self, snapshot: Snapshot, fingerprint: str) -> Assessment | None:
         stored = self.ledger.find_assessment(snapshot.id, fingerprint)
         return Assessment.model_validate_json(stored.text) if stored else None
 
     def _store(self, snapshot: Snapshot, situation: Situation, assessment: Assessment) -> Assessment:
-        self.ledger.save_assessment(
-            snapshot.id,
-            situation.fingerprint,
-            assessment.model_dump_json(),
-            revision=snapshot.revision,
-            seed=assessment.seed,
-            program_version=__version__,
-        )
+        with _if_possible():
+            self.ledger.save_assessment(
+                snapshot.id,
+                situation.fingerprint,
+                assessment.model_dump_json(),
+                revision=snapshot.revision,
+                seed=assessment.seed,
+                program_version=__version__,
+            )
         return assessment
+
+    def _note(self, snapshot: Snapshot, part: str, fingerprints: list[str]) -> None:
+        with _if_possible():
+            self.ledger.store.save_briefing(snapshot.id, snapshot.revision, part, fingerprints)
+
+
+@contextmanager
+def _if_possible() -> Iterator[None]:
+    """An assessment can be computed again, so a full disk must not hold back the verdict."""
+    try:
+        yield
+    except StoreError as error:
+        log.warning("An assessment is shown, but could not be kept. %s", error)

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import platformdirs
@@ -33,6 +34,9 @@ class Database:
         self.is_sqlite = self._url.get_backend_name() == "sqlite"
         self.place = str(self._url.database) if self.is_sqlite else _server(self._url)
         self.engine = _sqlite_engine(self._url) if self.is_sqlite else _postgresql_engine(self._url)
+        self.commits = 0
+        """It changes whenever this process has written."""
+        self._turn = Lock()
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -40,18 +44,36 @@ class Database:
             with self.engine.connect() as connection:
                 yield connection
         except exc.TimeoutError:
-            raise StoreError(f"The database {self.place} is busy with other work. Try again in a moment.") from None
+            raise self._busy() from None
         except exc.DBAPIError as error:
             raise StoreError(self._explain(error.orig)) from None
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """One transaction. On SQLite it holds the write lock from the start, so that what it reads stays true."""
-        with self.reading() as connection:
+        with self._in_turn(), self.reading() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                # A writer that waited for an event's lock must then see what the last holder stored.
+                connection.execution_options(isolation_level="READ COMMITTED")
             yield connection
             connection.commit()
+            self.commits += 1
+
+    @contextmanager
+    def _in_turn(self) -> Iterator[None]:
+        """SQLite's own waiting is by naps of up to 0.1 s, in no order. Within a process, writers queue here."""
+        if self.is_sqlite and not self._turn.acquire(timeout=BUSY_SECONDS):
+            raise self._busy()
+        try:
+            yield
+        finally:
+            if self.is_sqlite:
+                self._turn.release()
+
+    def _busy(self) -> StoreError:
+        return StoreError(f"The database {self.place} is busy with other work. Try again in a moment.")
 
     def use_write_ahead_log(self) -> None:
         """Let SQLite's readers go on while someone writes. The setting stays in the file."""
@@ -155,8 +177,8 @@ def _sqlite_engine(url: URL) -> Engine:
 def _postgresql_engine(url: URL) -> Engine:
     settings = {"connect_timeout": str(CONNECT_SECONDS), "client_encoding": "utf8", **url.query}
     try:
-        # A writer that waited for an event's lock must then see what the last holder stored: read committed.
-        return create_engine(url.set(query=settings), isolation_level="READ COMMITTED", pool_pre_ping=True, **_POOL)
+        # Reading needs no transaction, which would double the round trips.
+        return create_engine(url.set(query=settings), isolation_level="AUTOCOMMIT", pool_pre_ping=True, **_POOL)
     except ImportError:
         remedy = 'Install it with: pip install "dynamo-te[postgres]"'
         raise StoreError(f"PostgreSQL needs the psycopg driver, which is not installed. {remedy}") from None

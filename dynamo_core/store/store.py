@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from dynamo_core.errors import DynamoError
 
@@ -20,6 +20,7 @@ STAGED_FOR = timedelta(days=1)
 MOST_LISTED = 20
 _PAST = re.compile(r"(.*)@([0-9]{1,9})")
 _EVENT_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
+_REVISION = select(events.c.revision).where(events.c.id == bindparam("id"))
 
 
 class UnknownEventError(DynamoError):
@@ -142,10 +143,8 @@ def _now() -> datetime:
 
 
 def _revision(connection: Connection, event_id: str, lock: bool = False) -> int:
-    query = select(events.c.revision).where(events.c.id == event_id)
-    if lock:
-        query = query.with_for_update(key_share=True)
-    revision: int | None = connection.scalar(query) if _EVENT_ID.fullmatch(event_id) else None
+    query = _REVISION.with_for_update(key_share=True) if lock else _REVISION
+    revision: int | None = connection.scalar(query, {"id": event_id}) if _EVENT_ID.fullmatch(event_id) else None
     if revision is None:
         raise UnknownEventError(event_id, sorted(connection.scalars(select(events.c.id))))
     return revision

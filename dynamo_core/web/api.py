@@ -17,6 +17,7 @@ from dynamo_core.intake import Upload, as_written
 from dynamo_core.roles import Role, needs, visitor
 from dynamo_core.service.ledger import Snapshot
 from dynamo_core.service.posting import Cell, post_trials
+from dynamo_core.service.pulse import Pulses
 from dynamo_core.service.studies import diagnosed
 from dynamo_core.service.workspace import Workspace
 
@@ -105,7 +106,7 @@ def _for_programs(api: Blueprint, workspace: Workspace) -> None:
 
 
 def _for_pages(api: Blueprint, workspace: Workspace) -> None:
-    ledger = workspace.ledger
+    ledger, pulses = workspace.ledger, Pulses(workspace)
 
     @_route(api, "POST", "/api/staged", Role.ANALYST)
     @takes(FILE_BODY)
@@ -117,15 +118,12 @@ def _for_pages(api: Blueprint, workspace: Workspace) -> None:
     @_route(api, "GET", "/api/pulse", Role.VIEWER)
     def pulse() -> replies.Pulse:
         """For Dynamo's own pages: whether any event has changed."""
-        events = ledger.events()
-        assessing = [workspace.assessment(ledger.snapshot(name)).running for name, _ in events]
-        return _pulse(str(events), str([events, assessing]))
+        return _pulse(*pulses.of_all())
 
     @_route(api, "GET", "/api/pulse/<event_id>", Role.VIEWER)
     def event_pulse(event_id: str) -> replies.Pulse:
         """For Dynamo's own pages: whether this event has changed."""
-        briefing = workspace.briefing(event_id)
-        return _pulse(briefing.snapshot.revision, briefing.token)
+        return _pulse(*pulses.of(event_id))
 
 
 def _route(api: Blueprint, method: str, path: str, role: Role) -> Callable[[View], View]:

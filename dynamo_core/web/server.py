@@ -2,8 +2,12 @@
 
 import logging
 import socket
+import time
+from contextlib import suppress
+from typing import Any
 
 from dash import Dash
+from waitress import wasyncore
 from waitress.server import create_server
 
 from dynamo_core.errors import DynamoError
@@ -12,6 +16,8 @@ from .site import NEEDS_ACCOUNTS, is_loopback
 
 THREADS = 16
 CONNECTIONS = 500  # Windows' select() watches at most 512 sockets
+IDLE_SECONDS = 15  # a browser keeps six connections and polls on one, so the others must make room
+PAUSE = 20e-6  # seconds for each open connection
 
 
 class Server:
@@ -29,15 +35,25 @@ class Server:
             raise DynamoError(f"Cannot listen on port {port} of {host}: {error.strerror}. {remedy}") from None
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        self._sockets: dict[int, Any] = {}
         self._server = create_server(
             app.server,
+            map=self._sockets,
             sockets=[listener],
             threads=THREADS,
             connection_limit=CONNECTIONS,
+            channel_timeout=IDLE_SECONDS,
+            cleanup_interval=1,
+            recv_bytes=2**18,
             max_request_body_size=2 * app.server.config["MAX_CONTENT_LENGTH"],  # so Flask explains a near miss
             clear_untrusted_proxy_headers=False,  # the guard needs to see them
             ident="Dynamo",
         )
 
     def run(self) -> None:
-        self._server.run()
+        """Until Ctrl+C. Waitress's own loop visits every connection without rest, and so starves the threads."""
+        with suppress(KeyboardInterrupt, SystemExit):
+            while True:
+                wasyncore.poll(1, self._sockets)
+                time.sleep(PAUSE * len(self._sockets))
+        self._server.task_dispatcher.shutdown()

@@ -1,0 +1,96 @@
+"""Whether there is anything new to show. Every open page asks twice a second, and repaints when the answer changes."""
+
+import time
+from collections import deque
+from functools import lru_cache
+from threading import Lock
+from typing import Any, NamedTuple
+
+from .jobs import Job
+from .ledger import Snapshot
+from .studies import diagnosed
+from .workspace import Briefing, Workspace
+
+SHARED_FOR = 0.1  # seconds for which one look at the database serves every page, unless this process writes
+HELD_FOR = 4.0  # seconds for which news of unfinished work may wait
+CROWD = 40  # polls in a second: twenty pages
+EVENTS_KEPT = 32
+
+
+class Pulse(NamedTuple):
+    revision: int | str
+    token: str
+
+
+class _Watch:
+    """What was last seen, and last told, of one event.
+
+    Repaints slow the computation that they wait for. So mere progress is told seldom, and a crowd is spared even the
+    news that a computation has begun, if it ends soon.
+    """
+
+    def __init__(self, workspace: Workspace, event_id: str) -> None:
+        self._workspace, self._event_id, self._lock = workspace, event_id, Lock()
+        self._polls: deque[float] = deque(maxlen=CROWD)
+        self._seen: tuple[Snapshot, float, int] | None = None
+        self._checking: Job[Any] | None = None
+        self._told: Briefing | None = None
+        self._outdated_at: float | None = None
+
+    def pulse(self) -> Pulse:
+        with self._lock:
+            self._polls.append(now := time.monotonic())
+            briefing = self._workspace.briefing_on(self._snapshot(now))
+            if self._told is None or briefing.token == self._told.token or self._due(self._told, briefing, now):
+                self._told, self._outdated_at = briefing, None
+            return Pulse(self._told.snapshot.revision, self._told.token)
+
+    def _snapshot(self, now: float) -> Snapshot:
+        ledger = self._workspace.ledger
+        commits = ledger.store.database.commits
+        if self._seen is None or now - self._seen[1] >= SHARED_FOR or commits != self._seen[2]:
+            self._seen = ledger.snapshot(self._event_id), now, commits
+        return self._seen[0]
+
+    def _due(self, told: Briefing, briefing: Briefing, now: float) -> bool:
+        if self._outdated_at is None:
+            self._outdated_at = now
+        if now - self._outdated_at >= HELD_FOR:
+            return True
+        if len(self._polls) == CROWD and now - self._polls[0] < 1:
+            return briefing.step is None and self._checked(briefing.snapshot)
+        return _stage(briefing) != _stage(told)
+
+    def _checked(self, snapshot: Snapshot) -> bool:
+        """Whether the model checks are done, for which each live view would otherwise keep asking."""
+        earlier, self._checking = self._checking, diagnosed(self._workspace, snapshot)
+        if earlier and earlier is not self._checking:
+            earlier.release()
+        return not self._checking.running
+
+
+def _stage(briefing: Briefing) -> object:
+    known = briefing.status, briefing.assessment, briefing.step
+    return briefing.snapshot.revision, [part is None for part in known], briefing.error
+
+
+class Pulses:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._watch = lru_cache(maxsize=EVENTS_KEPT)(lambda event_id: _Watch(workspace, event_id))
+        self._assessed: dict[str, int] = {}
+
+    def of(self, event_id: str) -> Pulse:
+        return self._watch(event_id).pulse()
+
+    def of_all(self) -> Pulse:
+        events = self._workspace.ledger.events()
+        return Pulse(str(events), str([events, [self._assessing(*event) for event in events]]))
+
+    def _assessing(self, event_id: str, revision: int) -> bool:
+        if self._assessed.get(event_id) == revision:
+            return False
+        job = self._workspace.assessment(self._workspace.ledger.snapshot(event_id, revision))
+        if job.result:
+            self._assessed[event_id] = revision
+        return job.running
