@@ -8,6 +8,7 @@ import socket
 import subprocess
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -20,8 +21,8 @@ PASSWORD = "s3cret-word"
 class Postgres:
     """A server on loopback, with its files in a folder of its own."""
 
-    def __init__(self, programs, folder):
-        self.programs, self.folder, self.port = programs, folder, free_port()
+    def __init__(self, programs, folder, fsync="off"):
+        self.programs, self.folder, self.port, self.fsync = programs, folder, free_port(), fsync
         self.account = _account()
         self.process = None
         self._numbers = itertools.count(1)
@@ -39,7 +40,8 @@ class Postgres:
     def start(self):
         import psycopg
 
-        settings = ["listen_addresses=127.0.0.1", f"port={self.port}", "unix_socket_directories=", "fsync=off"]
+        settings = ["listen_addresses=127.0.0.1", f"port={self.port}", "unix_socket_directories="]
+        settings.append(f"fsync={self.fsync}")
         command = [self.programs / "postgres", "-D", "data", *(f"--{setting}" for setting in settings)]
         with (self.folder / "log").open("ab") as log:
             self.process = subprocess.Popen(command, cwd=self.folder, stdout=log, stderr=log, **self.account)
@@ -63,12 +65,12 @@ class Postgres:
     def url(self, name):
         return f"postgresql://dynamo:{PASSWORD}@127.0.0.1:{self.port}/{name}"
 
-    def new_database(self):
+    def new_database(self, options=""):
         import psycopg
 
         name = f"test_{next(self._numbers)}"
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} {options}")
         return self.url(name)
 
 
@@ -98,19 +100,25 @@ def _account():
     return {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": []}
 
 
-@pytest.fixture(scope="session")
-def postgres():
-    if (programs := _programs()) is None:
-        (pytest.fail if "CI" in os.environ else pytest.skip)("PostgreSQL's initdb and postgres are not installed.")
+@contextmanager
+def running_postgres(fsync="off"):
     # Not under pytest's own folder, which another account cannot enter.
     with tempfile.TemporaryDirectory(prefix="dynamo-postgres-") as folder:
-        server = Postgres(programs, Path(folder))
+        server = Postgres(_programs(), Path(folder), fsync)
         try:
             server.initialise()
             server.start()
             yield server
         finally:
             server.stop()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if _programs() is None:
+        (pytest.fail if "CI" in os.environ else pytest.skip)("PostgreSQL's initdb and postgres are not installed.")
+    with running_postgres() as server:
+        yield server
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

@@ -1,0 +1,1 @@
+"""Long runs that try to break a served Dynamo: `load`, `kills` and `outages`. Linux only, on loopback."""
