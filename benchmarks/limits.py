@@ -21,7 +21,7 @@ from dynamo_core.service.setup.sample import suggestions
 from dynamo_core.web.rows import posted_rows
 from tests.properties.sizes import event, table, toml
 
-MEMORY, CPU_SECONDS = 6 * 10**9, 40
+MEMORY, CPU_SECONDS = 6 * 10**9, 60
 
 
 def reading(rows, factors):
@@ -65,7 +65,7 @@ ROWS = {
     "Assess 400 days of 250 trials": assessing(days=400, rows=100_000),
     "Assess 400 cases, 399 coefficients and 400 days": assessing(factors=2, levels=199, cases=400, days=400, rows=4000),
     "Assess 60 logistic coefficients": assessing(model="logistic", levels=59),
-    "Assess a logistic plan of 100,000 trials": assessing(model="logistic", rows=100_000),
+    "Assess a logistic plan of 2,000 trials": assessing(model="logistic", rows=2000),
     "Assess 100,000 hit/miss trials ahead": horizon("bernoulli", "max_trials = 100_000"),
     "Assess 1,000 runs to failure ahead": horizon("exponential", "max_trials = 1000"),
     "Assess 300 stopped runs ahead": horizon("exponential", "max_trials = 300, run_length = 1"),

@@ -135,7 +135,7 @@ def slack(present: Present) -> float:
 
 def precise_terminal(event: Event, present: Present) -> Terminal:
     terminal = Terminal(Payoffs.of(event), present)
-    error = TERMINAL_ERROR * event.stake * slack(present)
+    error = TERMINAL_ERROR * event.money_scale * slack(present)
     while _terminal_error(terminal) > error and terminal.present.can_double(FOR_PRECISION):
         terminal = Terminal(terminal.payoffs, terminal.present.doubled())
     return terminal
@@ -159,7 +159,7 @@ def _sharpened(
             for name, o in outlooks.items()
         }
         own = Verdict(terminal, plans)
-        due = [name for name in simulated if _wants_futures(error * event.stake, own, name, simulated[name])]
+        due = [name for name in simulated if _wants_futures(error * event.money_scale, own, name, simulated[name])]
         if own.close_call and _wants_draws(terminal):
             terminal = Terminal(terminal.payoffs, terminal.present.doubled())
         elif not due:

@@ -267,9 +267,14 @@ class Event(Table):
 
     @property
     def stake(self) -> float:
-        """The most money that rides on whether the system is good: the scale of every tolerance."""
+        """The most money that rides on whether the system is good."""
         gains = [decision.if_meets - decision.if_fails for decision in self.decisions.values()]
         return max(gains) if max(gains) > 0 else -min(gains)
+
+    @property
+    def money_scale(self) -> float:
+        """What tolerances are shares of: the stake or, where only precision is paid for, its price."""
+        return self.stake or max(decision.imprecision for decision in self.decisions.values())
 
     @property
     def step_name(self) -> str:

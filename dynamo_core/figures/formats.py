@@ -2,11 +2,16 @@
 
 import math
 
+from dynamo_core import wording
 from dynamo_core.wording import counted as counted
-from dynamo_core.wording import number as number
 
 _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "$": "$", "€": "€", "£": "£"}
 _SUFFIXES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
+
+
+def number(value: float, digits: int = 3) -> str:
+    """A vague prior's MTBF or CEP can be beyond what a float holds."""
+    return wording.number(value, digits).replace("inf", "∞")
 
 
 def currency_prefix(currency: str) -> str:

@@ -3,7 +3,9 @@
 from dynamo_core.event import Event
 from dynamo_core.event.outcomes import HitMiss, Logistic, MissDistance, Regression, TimeToFailure
 
+from .averaging import check_averaging
 from .bands import BandKnowledge, bands_of, one_sided
+from .design import Design
 from .detection import DetectionKnowledge
 from .earlier import earlier_trials
 from .hit_miss import HitMissKnowledge
@@ -33,6 +35,7 @@ def _with_bands(event: Event) -> Knowledge:
 
 def _prior_of_part(event: Event) -> Knowledge:
     ((name, outcome),) = event.outcomes.items()
+    check_averaging(Design(event, name))
     match outcome:
         case Regression() if outcome.conjugate:
             return NormalKnowledge.from_prior(event, name)

@@ -18,12 +18,22 @@ if TYPE_CHECKING:
 
 Array: TypeAlias = NDArray[Any]
 
+VAST = 1e9
+
 
 class Margins(NamedTuple):
     """A rough normal belief about Φ⁻¹(OE), as (cases, futures). It steers the stopping rule, and prices nothing."""
 
     mean: Array
     sd: Array
+
+    def single(self) -> tuple[Array, Array]:
+        """The mean and variance in single precision. Where either is vast, only their ratio matters."""
+        mean, sd = self
+        if max(np.abs(mean).max(initial=0), sd.max(initial=0)) > VAST:
+            excess = np.maximum(np.maximum(np.abs(mean), sd) / VAST, 1)
+            mean, sd = mean / excess, sd / excess
+        return mean.astype(np.float32), np.square(sd).astype(np.float32)
 
 
 class Information(NamedTuple):

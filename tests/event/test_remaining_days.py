@@ -7,7 +7,9 @@ import pytest
 
 from dynamo_core import DynamoError
 from dynamo_core.event import checked_trials, day_cost, remaining_days
+from dynamo_core.event.plan import unrun_rows
 from tests.events import made_up
+from tests.properties import sizes
 
 FACTORS = {"mode": {"levels": ["A", "B"], "profile": [3, 1]}, "load": {"range": [0, 100]}}
 COSTS = {"per_day": 1000, "per_trial": 10, "per_level": {"mode": {"B": 200}}}
@@ -99,3 +101,9 @@ def test_a_day_that_has_begun_has_spent_its_per_day():
 def test_a_level_left_open_costs_its_share_of_the_profile():
     (day,) = remaining(plan=table([1]).drop(columns="mode"))
     assert day_cost(event(), day, event().costs) == pytest.approx(1000 + 3 * 10 + 3 * 200 / 4)
+
+
+def test_drifted_trials_use_up_the_nearest_setting_and_then_the_next():
+    event = sizes.event(levels=0)
+    rows, done = pd.DataFrame({"f0": [10.0, 20.0, 10.0, 30.0, 20.0]}), pd.DataFrame({"f0": [11.0, 11.5, 12.0]})
+    assert unrun_rows(event, rows, done).index.tolist() == [3, 4]

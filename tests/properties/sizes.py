@@ -62,11 +62,10 @@ def workbook(corner="B2", sheets=1):
     return content.getvalue()
 
 
-def zipped(size=0, members=1):
-    """Its directory says that each member unpacks to `size` bytes."""
+def zipped(size):
+    """Its directory says that its one member unpacks to `size` bytes."""
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
-        for at in range(members):
-            archive.writestr(str(at), b"")
-            archive.filelist[-1].file_size = size
+        archive.writestr("part", b"")
+        archive.filelist[-1].file_size = size
     return content.getvalue()

@@ -13,6 +13,7 @@ from dynamo_core.decision.planning import search
 from dynamo_core.decision.today import mid_term
 from dynamo_core.event import checks, definition, outcomes, plan, table, toml
 from dynamo_core.intake import limits
+from dynamo_core.knowledge import averaging
 from dynamo_core.knowledge.sampled import futures
 from dynamo_core.store.archive import container
 
@@ -52,6 +53,7 @@ STATED = {
     "Simulated steps": position.MOST_SIMULATED,
     "Simulated steps, with `repairs_stage`": position.MOST_WITH_STAGE_REPAIR,
     "Coefficients in a sampled look-ahead": futures.MOST_COEFFICIENTS,
+    "Numbers to average an outcome's cases": averaging.MAX_NUMBERS,
     "`--depth`": chart.MAX_DEPTH,
     "`--days`": search.MAX_DAYS,
     "`uses`: hit/miss": beta.MAX_USES,

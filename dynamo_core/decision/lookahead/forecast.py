@@ -29,7 +29,7 @@ class Clues(NamedTuple):
     def of(cls, scoring: Merit, margins: Margins) -> Self:
         scores = scoring.expected_scores(margins)
         merit = scoring.roll_up(scores).clip(1e-9, 1 - 1e-6)
-        mean, variance = margins.mean.astype(np.float32), np.square(margins.sd).astype(np.float32)
+        mean, variance = margins.single()
         # Var[Φ(z)] is an integral over the correlation of two trials (Sheppard's formula). One node is enough.
         correlation, squared = variance / (1 + variance), np.square(mean) / (1 + variance)
         sds = np.exp(-0.5 * squared / (1 + 0.6 * correlation)) * np.sqrt(np.arcsin(correlation) / (2 * np.pi))

@@ -36,7 +36,7 @@ class GuidedGain:
         hats = np.maximum(1 - np.abs(place - np.arange(len(knots))[:, None]), 0)
         centres = signs[1:].mean(axis=1, keepdims=True)
         scales = signs[1:].std(axis=1, keepdims=True) + 1e-4 * np.abs(centres) + 1e-30
-        drifts = drifts / (np.abs(drifts).mean(axis=1, keepdims=True) + 1e-300)
+        drifts = drifts / (np.abs(drifts).mean(axis=1, keepdims=True, dtype=float) + 1e-300)
         terms = np.vstack([np.ones(len(gained)), (signs[1:] - centres) / scales, drifts])
         basis = (terms[:, None] * hats).reshape(-1, len(gained))
         ridge = np.repeat([1e-3] + [1.0] * (len(terms) - 1), len(knots))

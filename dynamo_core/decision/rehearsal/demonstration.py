@@ -46,7 +46,8 @@ class HitHypotheses:
 
     def evidence(self, hits: Array, misses: Array) -> Array:
         """The log likelihood ratio of good to bad."""
-        return np.asarray(hits * np.log(self.good / self.bad) + misses * np.log((1 - self.good) / (1 - self.bad)))
+        # A good system has half the misses. Computing that ratio would round it to zero for a requirement near 1.
+        return np.asarray(hits * np.log(self.good / self.bad) - misses * np.log(DISCRIMINATION))
 
     def fixed_size(self, counts: Array, words: str = "", flaws: str = "misses") -> FixedSize:
         """Pass with at most `limit` misses. `counts` is the trials after 1, 2… steps."""

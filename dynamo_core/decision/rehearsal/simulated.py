@@ -87,7 +87,7 @@ def _simulated(position: Position, plan: str, outlook: Outlook, progress: Callab
         batches.append(_run(outlook.simulator, terminal, len(batches) * BATCH))
         stage = Stage.of(position, terminal, outlook, batches)
         courses = stage.courses()
-        error = ERROR * position.event.stake * slack(position.present)
+        error = ERROR * position.event.money_scale * slack(position.present)
         precise = all(stage.loss(c).se <= max(error, np.sqrt(2) * c.lasting_error) for _, c in courses.values())
         if precise or len(batches) == MOST_BATCHES or (len(batches) + 1) * BATCH * REPLICATES * draws > EFFORT:
             return Rehearsal(

@@ -109,7 +109,7 @@ class Merit:
     def expected_scores(self, margins: Margins) -> Array:
         """Each case's expected score under a normal belief about Φ⁻¹(OE), to about a hundredth."""
         floor, height, centres, spreads = self._as_normal_curves
-        mean, variance = margins.mean.astype(np.float32), np.square(margins.sd).astype(np.float32)
+        mean, variance = margins.single()
         total = np.zeros_like(mean)
         for centre, spread in zip(centres, spreads, strict=True):
             z = (mean - centre) / np.sqrt(variance + spread)

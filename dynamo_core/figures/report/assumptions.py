@@ -55,7 +55,8 @@ def prior_keys(event: Event, name: str) -> dict[str, float]:
 
 
 def _believed(answers: list[str]) -> str:
-    return " ".join(answers).replace("by ±: ", "by ±").replace("factor of: ", "factor of ")
+    text = " ".join(answers).replace(": inf.", ": ∞.")
+    return text.replace("by ±: ", "by ±").replace("factor of: ", "factor of ")
 
 
 def _exactly(event: Event, name: str) -> str:
