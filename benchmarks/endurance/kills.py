@@ -70,7 +70,7 @@ def _imports(new, kills, rng):
     for kill in range(kills):
         if kill % KILLS_A_DATABASE == 0:
             db, expected, unanswered = new(), Counter(), []
-            tokens = furnish(db, UPLOADERS)
+            tokens = furnish(db) * UPLOADERS  # one token, since a key belongs to its sender
         writes = Writes()
         with App(db, writes.follow) as app:
             acknowledged, unanswered = asyncio.run(_upload_and_kill(app, writes, tokens, kill, unanswered, rng))
@@ -105,7 +105,7 @@ async def _upload_and_kill(app, writes, tokens, kill, again, rng):
                 if (reply := await client.ask("upload", TRIALS, file.body)) is None:
                     unanswered.append(file)
                     return
-                assert json.loads(reply)["new"] == TRIALS_A_FILE
+                assert json.loads(reply)["new"] == TRIALS_A_FILE, reply
                 acknowledged.append(file)
 
     uploads = asyncio.gather(*map(upload, tokens))

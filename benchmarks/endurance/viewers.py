@@ -11,7 +11,7 @@ from dynamo_core.service.workspace import Workspace
 from dynamo_core.web import create_app
 from tests.web.people import browser_of, routing
 
-from .rig import EVENT
+from .rig import EVENT, FORK
 
 POLL, POLL_TIMEOUT = 0.5, 4  # as in assets/live.js
 MOST_CONNECTIONS = 6  # a browser's, to one host
@@ -72,7 +72,12 @@ class Client:
 
 
 def signed_in(db, count):
-    """The headers of `count` sessions, and the server's callbacks that the live view has all the parts of."""
+    """The headers of `count` sessions, the live view's properties, and the server's callbacks that it uses."""
+    with FORK.Pool(1) as elsewhere:  # opening a page starts threads, and a process with threads must not fork
+        return elsewhere.apply(_sign_in, (db, count))
+
+
+def _sign_in(db, count):
     workspace = Workspace(db)
     with closing(workspace.ledger):
         server, sessions = create_app(workspace).server, []
