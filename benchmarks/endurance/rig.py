@@ -1,5 +1,6 @@
 """What the endurance runs share: databases, servers forked from this process, and simulated trials to upload."""
 
+import importlib
 import itertools
 import multiprocessing
 import re
@@ -11,7 +12,7 @@ from pathlib import Path
 from argon2 import PasswordHasher, profiles
 
 from dynamo_core.intake import open_definition, open_upload
-from dynamo_core.paths import EXAMPLES
+from dynamo_core.paths import EXAMPLES, PAGES_PACKAGE
 from dynamo_core.roles import Role
 from dynamo_core.service import accounts
 from dynamo_core.service.imports import import_uploads
@@ -72,6 +73,7 @@ class App:
     """What `dynamo serve` runs, in a child process. Forking spares each start the imports."""
 
     def __init__(self, db, instrument=lambda: None):
+        importlib.import_module(PAGES_PACKAGE)
         ours, theirs = FORK.Pipe()
 
         def serve():

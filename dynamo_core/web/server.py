@@ -2,6 +2,7 @@
 
 import logging
 import socket
+import sys
 import time
 from contextlib import suppress
 from typing import Any
@@ -18,6 +19,7 @@ THREADS = 16
 CONNECTIONS = 500  # Windows' select() watches at most 512 sockets
 IDLE_SECONDS = 15  # a browser keeps six connections and polls on one, so the others must make room
 PAUSE = 20e-6  # seconds for each open connection
+TURN = 0.001  # seconds; at Python's usual 0.005, each read or write of a request waits that long for a computation
 
 
 class Server:
@@ -52,6 +54,7 @@ class Server:
 
     def run(self) -> None:
         """Until Ctrl+C. Waitress's own loop visits every connection without rest, and so starves the threads."""
+        sys.setswitchinterval(TURN)
         with suppress(KeyboardInterrupt, SystemExit):
             while True:
                 wasyncore.poll(1, self._sockets)
