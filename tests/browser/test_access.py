@@ -122,6 +122,15 @@ def test_the_keyboard_alone_leads_from_signing_in_to_the_decision(team, event):
     page.keyboard.press("Escape")
     expect(case).to_be_focused()
 
+    use(page, "link", "Model")
+    level = use(page, "combobox", "load")
+    expect(page.get_by_role("option", name="heavy")).to_be_visible()
+    page.keyboard.type("heavy")
+    expect(page.get_by_role("option")).to_have_count(1)
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(level).to_contain_text("heavy")
+
     use(page, "link", "What if")
     use(page, "slider", "Each trial", "End")
     expect(page.locator("#what-if-verdict h1")).to_have_text("Stop testing: accept")
@@ -192,6 +201,11 @@ def test_no_page_has_a_serious_fault_of_access_or_offers_what_it_would_refuse(te
     become(page, Role.ADMIN)
     for title in walk(page, event, Role.ADMIN, [each for each in (*GENERAL, *EVENT_PAGES) if each.ROLE > Role.VIEWER]):
         assert findings(page) == [], title
+        if title == "Accounts":
+            change = use(page, "button", "Change viewer")
+            expect_focus_held(page)
+            page.keyboard.press("Escape")
+            expect(change).to_be_focused()
 
     with closing((workspace := Workspace(str(team.server.db))).ledger):
         decide(workspace, team.ledger.snapshot("endurance"), "reject", "The range has closed", "director")

@@ -88,13 +88,39 @@ def score_and_correct(page):
     shows(page, "#plan-actions", "7 valid, 1 no-test. Only valid ones complete a plan")
 
 
-def begin_revising(page, share):
-    tab(page, "Record", "Definition")
-    press(page, "Revise")
-    step(page, "Requirements")
-    enter(page, "In this share", share)
+def change(page, title, label, text):
+    step(page, title)
+    enter(page, label, text)
     step(page, "Review")
     shows(page, "#setup-preview", "Effect on the verdict")
+
+
+def save_version(page, reason):
+    enter(page, "Reason", reason)
+    press(page, "Save this version")
+    page.wait_for_url("**/events/endurance")
+
+
+def revise_at_once(director, admin):
+    tab(admin, "Events")
+    admin.get_by_role("link", name=NAME).click()
+    for page in (director, admin):
+        tab(page, "Record", "Definition")
+        press(page, "Revise")
+    change(admin, "Requirements", "In this share", "85")
+    change(director, "Costs and plan", "Each trial", "300")
+    save_version(director, IMAGE)
+
+    shows(admin, "#setup-preview", "director has revised the definition")
+    expect(admin.get_by_role("button", name="Save this version")).to_be_disabled()
+    press(admin, "Start from the current one")
+    shows(admin, "#setup-form", "in 90% of trials → endurance_min at least 40 in 85% of trials")
+    change(admin, "Requirements", "In this share", "85")
+    save_version(admin, "The sponsor lowered it")
+    admin.go_back()
+    expect(admin.locator("#definition-versions")).to_be_visible()
+    shows(admin, "#definition-versions", "The sponsor lowered it")
+    admin.close()
 
 
 def test_a_team_goes_from_nothing_to_a_final_report(team, tmp_path):
@@ -118,25 +144,16 @@ def test_a_team_goes_from_nothing_to_a_final_report(team, tmp_path):
     shows(director, "main", TEMPLATE)
 
     tab(analyst, "Record", "Definition")
-    tab(admin, "Events")
-    admin.get_by_role("link", name=NAME).click()
-    begin_revising(admin, "95")
-    begin_revising(director, "85")
-    enter(director, "Reason", IMAGE)
-    press(director, "Save this version")
+    revise_at_once(director, admin)
     shows(analyst, "#definition-words", "85% of trials")
-    shows(analyst, "#definition-versions", IMAGE)
-    shows(admin, "#setup-preview", "director has revised the definition")
-    expect(admin.get_by_role("button", name="Save this version")).to_be_disabled()
-    press(admin, "Start from the current one")
-    shows(admin, "#setup-form", "in 90% of trials → endurance_min at least 40 in 95% of trials")
-    admin.close()
+    shows(analyst, "#definition-words", "Each trial$300")
 
     tab(analyst, "History")
     shows(analyst, "#history", f"Reason: {IMAGE}")
     analyst.get_by_role("link", name=f"View revision {before_scoring}").click()
     shows(analyst, ".standing", "You are looking at the past")
     shows(analyst, "#verdict", briefed)
+    assert analyst.locator("main").evaluate("(main) => main.scrollHeight <= main.clientHeight")
     expect(analyst.get_by_role("link", name="Upload", exact=True)).to_have_count(0)
     analyst.get_by_role("link", name="Back to the present").click()
     tab(analyst, "Live")
