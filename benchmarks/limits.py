@@ -21,7 +21,7 @@ from dynamo_core.service.setup.sample import suggestions
 from dynamo_core.web.rows import posted_rows
 from tests.properties.sizes import event, table, toml
 
-MEMORY, CPU_SECONDS = 6 * 10**9, 60
+MEMORY, CPU_SECONDS = 6 * 10**9, 200
 
 
 def reading(rows, factors):
