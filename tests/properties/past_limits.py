@@ -82,7 +82,6 @@ REFUSALS = {
     "hit/miss uses": (lambda: assess(uses("bernoulli", 10**12)), "100,000"),
     "uses": (lambda: assess(uses("normal", 10**12)), "10,000"),
     "sampled uses": (lambda: assess(uses("logistic", 241)), "240"),
-    "sampled coefficients": (lambda: assess(event(model="logistic", levels=60, plans=1)), "60 coefficients"),
 }
 
 

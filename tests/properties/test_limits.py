@@ -7,15 +7,17 @@ from pathlib import Path
 
 import pytest
 
-from dynamo_core.decision import position
+from dynamo_core.decision import assess, position
 from dynamo_core.decision.charts import beta, chart, gamma, rate, steps
 from dynamo_core.decision.planning import search
 from dynamo_core.decision.today import mid_term
+from dynamo_core.errors import DynamoError
 from dynamo_core.event import checks, definition, outcomes, plan, table, toml
 from dynamo_core.intake import limits
 from dynamo_core.knowledge import averaging
 from dynamo_core.knowledge.sampled import futures
 from dynamo_core.store.archive import container
+from tests.properties import sizes
 
 ROOT, MB = Path(__file__).parents[2], 10**6
 STATED = {
@@ -78,3 +80,9 @@ def test_past_each_limit_the_refusal_is_short_and_names_it():
     refusals = [json.loads(line) for line in run.stdout.splitlines()]
     assert len(refusals) > 40
     assert [(name, said[:200]) for name, expected, said in refusals if expected not in said or len(said) > 50_000] == []
+
+
+def test_a_sampled_model_with_too_many_coefficients_cannot_look_ahead(monkeypatch):
+    monkeypatch.setattr(futures, "MOST_COEFFICIENTS", 2)  # a posterior of 61 takes seconds to sample
+    with pytest.raises(DynamoError, match="2 coefficients, not 3"):
+        assess(sizes.event(model="logistic", plans=1))
