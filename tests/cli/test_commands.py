@@ -156,7 +156,7 @@ def test_escape_codes_in_a_name_do_not_reach_the_terminal(dynamo):
         (("status", "e", "--db", "typo.toml"), 1, "typo.toml"),
         (("status", "e", "--db", "mysql://localhost/x"), 1, "postgresql://"),
         (("withdraw", "e", "7"), 1, "has no upload 7"),
-        (("serve", "--host", "0.0.0.0"), 1, "cannot listen on 0.0.0.0"),
+        (("serve", "--host", "0.0.0.0"), 1, "dynamo accounts add"),
         (("frobnicate",), 2, "frobnicate"),
     ],
 )
