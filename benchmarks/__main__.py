@@ -22,7 +22,7 @@ GROUPS = {
         "design",
     ],
     "accuracy": ["calibration", "following", "constructions", "stages", "model_checks"],
-    "robustness": ["fuzz", "endurance"],
+    "robustness": ["fuzz", "limits", "endurance"],
 }
 ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
 

@@ -69,6 +69,9 @@ class Nodes:
 
 def blurred_normal(margin: Array, slopes: Array, slopes_of: Array) -> Array:
     """P(ε + Σ b·U ≤ margin), with ε standard normal and each U uniform on [-1, 1]."""
+    if max(np.abs(margin).max(), np.abs(slopes).max()) > 1e15:  # past single precision, only ratios matter
+        excess = np.maximum(np.abs(slopes).max(axis=1) / 1e9, 1)
+        margin, slopes = (margin / excess[slopes_of]).clip(-1e15, 1e15), slopes / excess[:, None]
     slopes = np.abs(slopes, dtype=np.float32)
     reach = np.minimum(REACH + slopes.sum(axis=1), REACH * np.sqrt(1 + np.square(slopes).sum(axis=1) / 3))
     spacing = pi / reach

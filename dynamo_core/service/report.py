@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import compress, pairwise
+from itertools import compress
 from typing import NamedTuple, TypeVar
 
 from dynamo_core import __version__
@@ -15,13 +15,13 @@ from dynamo_core.event.scoring import STATUS, STATUS_REASON, is_valid
 from dynamo_core.figures.chart import Table
 from dynamo_core.figures.formats import cell
 from dynamo_core.figures.report import Alternative, Change, Report, render
-from dynamo_core.figures.setup.definition import event_changes
 from dynamo_core.intake.export import as_written
 
 from .chronicle import describe_entries
 from .decisions import ruling_of
 from .jobs import Job
 from .ledger import Batch, Entry, Kind, Ledger, Snapshot
+from .revisions import versions
 from .studies import diagnosed
 from .workspace import TODAY, Briefing, Workspace
 
@@ -82,7 +82,7 @@ def _gather(workspace: Workspace, briefing: Briefing, job: Job[Written]) -> Repo
         diagnoses=_or_why_not(diagnosed(workspace, now), "Checking the model", job),
         excluded=_excluded(now),
         amendments=changes(entry for entry in entries if entry.kind in AMENDING or entry.revision in amending),
-        definitions=_definitions(ledger.definitions(pinned), entries),
+        definitions=_definitions(ledger, now),
         decisions=changes(
             entry for entry in entries[: -1 if ruling else None] if entry.kind in (Kind.DECISION, Kind.REOPENING)
         ),
@@ -129,12 +129,10 @@ def _change(entry: Entry, lines: Sequence[str]) -> Change:
     return Change(entry.revision, entry.time, entry.author, lines, entry.reason)
 
 
-def _definitions(versions: dict[int, Event], entries: Sequence[Entry]) -> list[Change]:
-    later = [
-        _change(entries[new - 1], event_changes(versions[old], versions[new]) or ["No value changed."])
-        for old, new in pairwise(versions)
-    ]
-    return [_change(entries[0], ["Created the event"]), *later]
+def _definitions(ledger: Ledger, now: Snapshot) -> list[Change]:
+    first, *later = versions(ledger, now)
+    changes = (_change(version.entry, version.changes or ["No value changed."]) for version in later)
+    return [_change(first.entry, ["Created the event"]), *changes]
 
 
 def _assessed_by(ledger: Ledger, now: Snapshot) -> str:

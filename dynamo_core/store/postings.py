@@ -10,7 +10,7 @@ from .tables import AnyText, metadata
 postings = Table(
     "postings",
     metadata,
-    Column("event", String(64), ForeignKey("events.id"), primary_key=True),
+    Column("event_id", String(64), ForeignKey("events.id"), primary_key=True),
     Column("key", String(64), primary_key=True),
     Column("request", String(64), nullable=False),
     Column("receipt", AnyText, nullable=False),
@@ -24,10 +24,10 @@ class Posting(NamedTuple):
 
 
 def find_posting(book: BookWriter, key: str) -> Posting | None:
-    query = select(postings.c.request, postings.c.receipt).filter_by(event=book.event_id, key=key)
+    query = select(postings.c.request, postings.c.receipt).filter_by(event_id=book.event_id, key=key)
     row = book.connection.execute(query).first()
     return Posting(*row) if row else None
 
 
 def add_posting(book: BookWriter, key: str, posting: Posting) -> None:
-    book.connection.execute(insert(postings).values(event=book.event_id, key=key, **posting._asdict()))
+    book.connection.execute(insert(postings).values(event_id=book.event_id, key=key, **posting._asdict()))

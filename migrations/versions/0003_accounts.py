@@ -39,7 +39,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "postings",
-        sa.Column("event", sa.String(64), sa.ForeignKey("events.id"), primary_key=True),
+        sa.Column("event_id", sa.String(64), sa.ForeignKey("events.id"), primary_key=True),
         sa.Column("key", sa.String(64), primary_key=True),
         sa.Column("request", sa.String(64), nullable=False),
         sa.Column("receipt", sa.Text, nullable=False),

@@ -6,7 +6,9 @@ from scipy import stats
 
 from dynamo_core.figures.chart import Theme
 from dynamo_core.figures.report.svg import svg
+from dynamo_core.intake import Upload
 from dynamo_core.service.decisions import decide, reopen
+from dynamo_core.service.imports import import_uploads
 from dynamo_core.service.report import reported
 from dynamo_core.service.workspace import Workspace
 from tests.cli.conftest import dynamo  # noqa: F401
@@ -38,6 +40,14 @@ def workspace(tmp_path):
 
 def page(workspace, address="e"):
     return reported(workspace, workspace.ledger.snapshot(address)).wait().html
+
+
+def test_a_move_that_a_dropped_build_caused_is_not_put_down_to_the_days_trials(workspace):
+    upload = Upload("b.csv", b"trial,day,hit,build\nT9,3,hit,B\n")
+    import_uploads(workspace.ledger, "e", [upload], {"earlier-builds": "drop"}, "analyst")
+    text = Read(page(workspace)).text
+    assert "The change in how builds count, with the 1 valid trial of day 3 moved" in text
+    assert "learned from other trials" not in text
 
 
 def test_the_brief_tells_the_evidence_and_what_was_left_out(workspace):

@@ -62,6 +62,7 @@ def test_a_released_archive_restores_the_same_trials_and_verdicts(version, tmp_p
                 unarchive(ledger, name, source)
         check_present(ledger, said)
         check_past(workspace, version, said, monkeypatch)
+        check_retry(ledger, said["access"])
         check_work_goes_on(ledger)
 
 
@@ -97,11 +98,16 @@ def check_past(workspace, version, said, monkeypatch):
 
 def check_access(ledger, access):
     if access:
-        accounts, posted = Accounts(ledger), Upload("post.csv", access["posted"].encode())
+        accounts = Accounts(ledger)
         assert accounts.of_session(accounts.sign_in("admin", access["password"])) == Person("admin", Role.ADMIN)
         assert accounts.of_token(access["token"]) == Person("range", Role.ANALYST)
-        receipt, replayed = post_trials(ledger, "flights", posted, {"repeats": "add"}, "range", "key")
-        assert (receipt.new, replayed) == (1, True)
+        check_retry(ledger, access)
+
+
+def check_retry(ledger, access):
+    posted = Upload("post.csv", access["posted"].encode())
+    receipt, replayed = post_trials(ledger, "flights", posted, {"repeats": "add"}, "range", "key")
+    assert (receipt.new, replayed) == (1, True)
 
 
 def check_work_goes_on(ledger):

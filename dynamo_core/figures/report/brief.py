@@ -112,6 +112,8 @@ def _changes(report: Report) -> Iterator[str]:
         yield f"{words.change(report.event, report.previous, report.assessment)}."
         added = counted(int((report.trials[DAY] == day).sum()), "valid trial")
         movers = list(_movers(report, report.previous))
+        if _footing(report.previous.assessment) != _footing(report.assessment):
+            added = f"change in how builds count, with the {added}"
         effect = "moved the chance of being met most in:" if movers else "hardly moved any case's chance of being met."
         yield f"The {added} of {day_label(day)} {effect}"
         yield from movers
@@ -121,9 +123,14 @@ def _changes(report: Report) -> Iterator[str]:
     counts = {noun: sum(one.revision > report.previous_revision for one in changes) for noun, changes in later.items()}
     if report.previous and any(counts.values()):
         told = listed([counted(count, noun) for noun, count in counts.items() if count])
-        yield f"Also since then: {told}, listed later. Both days are assessed with them in place."
+        yield f"Also since then: {told}, listed later. Plans and builds aside, both days are assessed with them."
     if report.excluded.rows:
         yield f"{counted(len(report.excluded.rows), 'trial')} pending or no-test, and not counted."
+
+
+def _footing(assessment: Assessment) -> object:
+    """Which build is judged, if the others do not count in full."""
+    return (build.current, build.weight) if (build := assessment.build) and build.weight < 1 else None
 
 
 def _movers(report: Report, before: Evening) -> Iterator[str]:
@@ -133,8 +140,9 @@ def _movers(report: Report, before: Evening) -> Iterator[str]:
         if moves[name] >= NOTICEABLE:
             old, new = then[name], now[name]
             own, label = new.trials - old.trials, name[:60] + "…" * bool(name[60:])
-            cause = f"{counted(own, 'trial')} of its own" if own > 0 else "learned from other trials"
+            cause = f" ({counted(own, 'trial')} of its own)" if own > 0 else " (learned from other trials)"
+            cause *= _footing(before.assessment) == _footing(report.assessment)
             yield (
                 f"• {label}: {percent(old.probability_met)} → {percent(new.probability_met)}, "
-                f"as its OE went from {percent(old.oe.mean)} to {percent(new.oe.mean)} ({cause})."
+                f"as its OE went from {percent(old.oe.mean)} to {percent(new.oe.mean)}{cause}."
             )

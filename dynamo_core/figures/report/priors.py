@@ -29,8 +29,10 @@ def comparison(report: Report) -> Comparison:
     header, *rows = zip(labels, *columns, strict=False)
     meanings = {
         "Weak": (
-            f"The stated prior's centre, but worth {stated_percent(WEAK)} as many trials, "
-            "so about twice as wide." + " Earlier tests are discounted as much." * bool(event.earlier_tests)
+            f"The stated prior, worth {stated_percent(WEAK)} as many trials: each sd is doubled, and each weight "
+            "quartered. Where a weight was small, that widens it much more than twofold, and can move its median."
+            + " Earlier tests are discounted as much."
+            * bool(event.earlier_tests)
         ),
         "Sceptical": (
             "As strong as the stated prior, but moved towards failure until, before any trial, an outcome's "

@@ -37,6 +37,8 @@ class Question:
 
 def shown(value: float, unit: Unit) -> str:
     """With no commas, and so that it reads back in only one way."""
+    if not math.isfinite(value):
+        return ""  # a prior worth almost nothing has no bound to show
     if unit == "share":
         return f"{100 * value:.{3 if value < 0.99 else 5}g}%"
     return f"{value:.10g}" if unit == "value" else f"{float(f'{value:.3g}' if value < 100 else f'{value:.4g}'):.10g}"

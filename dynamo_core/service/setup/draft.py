@@ -8,10 +8,10 @@ from typing import Any, Self
 
 from pydantic import ValidationError
 
-from dynamo_core.event import Event, EventError, parse_event
+from dynamo_core.event import Event, EventError
 from dynamo_core.event.checks import faults
 from dynamo_core.event.suitability import Fault
-from dynamo_core.event.toml import MAX_CHARACTERS, checked_event
+from dynamo_core.event.toml import checked_event, toml_tables
 
 from .document import Tables, rewritten
 
@@ -83,11 +83,7 @@ def faults_in(error: EventError) -> list[Fault]:
 
 @lru_cache(maxsize=16)
 def _loosely(text: str) -> Event:
-    try:
-        tables = tomllib.loads(text) if len(text) <= MAX_CHARACTERS else None
-    except (ValueError, RecursionError):
-        tables = None
-    return parse_event(text, SOURCE) if tables is None else _validated(tables)
+    return _validated(toml_tables(text, SOURCE))
 
 
 def _validated(tables: Tables) -> Event:

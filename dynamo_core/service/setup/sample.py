@@ -201,4 +201,4 @@ def _model(column: Suggestion, factors: bool) -> str:
     low, high = column.span or (1, 1)
     if column.censored and low >= 0 and (not factors or _LIFE.search(_words(column.heading))):
         return "exponential"
-    return "lognormal" if low > 0 and (high > 3 * low or _ERROR.search(_words(column.heading))) else "normal"
+    return "lognormal" if low > 0 and (high / 3 > low or _ERROR.search(_words(column.heading))) else "normal"
