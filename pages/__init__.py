@@ -25,6 +25,7 @@ from . import (
     what_if,
     why,
 )
+from .widgets.revising import register_effect
 from .widgets.shell import General, Sections, install_shell
 
 GENERAL: tuple[General, ...] = (events, new_event, explorer, accounts)
@@ -44,3 +45,4 @@ SECTIONS: Sections = {
 
 def install(app: Dash, workspace: Workspace, demo: Demo | None) -> None:
     install_shell(app, workspace, demo, GENERAL, SECTIONS)
+    register_effect(app, workspace)

@@ -15,6 +15,7 @@ from dynamo_core.roles import Role, needs, visitor
 from dynamo_core.service.jobs import Job
 from dynamo_core.service.ledger import Snapshot
 from dynamo_core.service.plans import adopt, run_list
+from dynamo_core.service.revisions import checked_reason
 from dynamo_core.service.studies import designed
 from dynamo_core.service.workspace import Workspace
 
@@ -36,6 +37,7 @@ from .widgets.basics import (
     ticker,
     ticks,
 )
+from .widgets.revising import REASON, reason_field
 from .widgets.shell import EVENT_ID, REVISION, THEME, Visit, event_link, theme_of
 from .widgets.verdict import banner
 
@@ -65,6 +67,7 @@ def layout(visit: Visit) -> Children:
                 card(
                     "Beside the standing plans",
                     html.Div(id="design-worth"),
+                    reason_field("Reason for adopting it"),
                     html.Div(actions, className="row"),
                     style="stack",
                 ),
@@ -104,6 +107,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         State("design-days", "value"),
         State("design-trials", "value"),
         State("design-request", "data"),
+        REASON,
         EVENT_ID,
         prevent_initial_call=True,
     )
@@ -115,6 +119,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         days: int | None,
         trials: int | None,
         request: Request | None,
+        why: str,
         event_id: str,
     ) -> tuple[Any, Children]:
         if clicked("design-go"):
@@ -127,7 +132,8 @@ def register(app: Dash, workspace: Workspace) -> None:
         visitor().require(Role.DIRECTOR)
         then, job = job_of(event_id, request)
         try:
-            adopt(ledger, then, design := job.wait(), visitor().name, beside=beside)
+            why = checked_reason(why, needed=bool(then.roll.keys))
+            adopt(ledger, then, design := job.wait(), visitor().name, why, beside=beside)
         except DynamoError as error:
             return no_update, notice(str(error), "error")
         link = dcc.Link("See the plans", href=event_link(event_id, "plan"))

@@ -152,7 +152,12 @@ def _verdict(briefing: Briefing, theme: Theme) -> Children:
     if not assessment.continue_priced:
         footer.append(dcc.Link("Add a plan", href=event_link(now.id, "plan"), className="for-director"))
     if missed := missed_trials(now, assessment.next_day_plan):
-        footer.append(dcc.Link(f"{counted(missed, 'planned trial')} not run", href=event_link(now.address, "plan")))
+        footer.append(
+            dcc.Link(
+                f"{counted(missed, 'planned trial')} not {'counted' if len(now.excluded) else 'run'}",
+                href=event_link(now.address, "plan"),
+            )
+        )
     if briefing.step or briefing.error:
         footer.append(progress(briefing.step) if briefing.step else html.Span(briefing.error))
     return verdict(now.event, assessment, theme, *footer)

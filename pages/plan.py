@@ -16,6 +16,7 @@ from dynamo_core.intake import Answers, IntakeError
 from dynamo_core.roles import Role, needs, visitor
 from dynamo_core.service import plans
 from dynamo_core.service.ledger import Snapshot
+from dynamo_core.service.revisions import checked_reason
 from dynamo_core.service.workspace import Workspace
 
 from .widgets.basics import (
@@ -34,6 +35,7 @@ from .widgets.basics import (
     table,
 )
 from .widgets.files import ask, drop_zone, gather_answers, problems_table
+from .widgets.revising import REASON, effect_card, reason_field
 from .widgets.shell import EVENT_ID, PULSE, THEME, Visit, event_link, theme_of
 
 PATH, TITLE, ROLE = "plan", "Plans", Role.VIEWER
@@ -51,7 +53,10 @@ def layout(visit: Visit) -> Children:
     ]
     stores = [dcc.Store(id="plan-revision"), dcc.Store(id="plan-changed")]
     adder = [_adder(visit.snapshot.event)] if visit.role >= Role.DIRECTOR else []
-    return html.Div([html.Div([*overview, *stores], className="stack"), *adder], className="split")
+    side = [reason_field("Reason for adding, revising or removing a plan"), *adder, effect_card()]
+    return html.Div(
+        [html.Div([*overview, *stores], className="stack"), html.Div(side, className="stack")], className="split"
+    )
 
 
 def _adder(event: Event) -> Children:
@@ -124,18 +129,19 @@ def register(app: Dash, workspace: Workspace) -> None:
         Input({"type": "plan-act", "act": ALL}, "n_clicks"),
         State("plan-shown", "value"),
         State("plan-revision", "data"),
+        REASON,
         EVENT_ID,
         prevent_initial_call=True,
     )
     @needs(Role.ANALYST)
-    def act(_clicks: object, name: str, revision: int, event_id: str) -> Any:
+    def act(_clicks: object, name: str, revision: int, why: str, event_id: str) -> Any:
         if not (source := clicked("plan-act")):
             return no_update
         seen, author = ledger.snapshot(event_id, revision), visitor().name
         visitor().require(_role_for(source["act"]))
         match source["act"]:
             case "remove":
-                plans.remove_plan(ledger, seen, name, author)
+                plans.remove_plan(ledger, seen, name, author, checked_reason(why, needed=bool(seen.roll.keys)))
             case "carry-next" | "carry-extra" as how:
                 plans.carry_over(ledger, seen, name, author, extra_day=how == "carry-extra")
             case "close":
@@ -154,18 +160,22 @@ def register(app: Dash, workspace: Workspace) -> None:
         Input("plan-save", "n_clicks"),
         State("plan-answers", "data"),
         State("plan-name", "value"),
+        REASON,
         EVENT_ID,
         prevent_initial_call=True,
     )
     @needs(Role.DIRECTOR)
-    def save(files: list[dict[str, str]] | None, _clicks: int, answers: Answers, name: str, event_id: str) -> list[Any]:
+    def save(
+        files: list[dict[str, str]] | None, _clicks: int, answers: Answers, name: str, why: str, event_id: str
+    ) -> list[Any]:
         if not files:
             return [None, True, no_update]
         now, file_name = ledger.snapshot(event_id), files[0]["name"]
         if not clicked("plan-save"):
             return [html.P(f"File: {file_name}", className="muted"), False, plans.name_for(now, file_name)]
         try:
-            plans.upload_plan(ledger, now, name or "", ledger.staged(files[0]["token"]), answers, visitor().name)
+            why = checked_reason(why, needed=bool(now.roll.keys))
+            plans.upload_plan(ledger, now, name or "", ledger.staged(files[0]["token"]), answers, visitor().name, why)
         except IntakeError as error:
             problems = [notice("Nothing was saved.", "error"), problems_table(error.problems)] if error.problems else []
             return [[*ask("plan", error.questions, answers), *problems], False, no_update]

@@ -69,6 +69,7 @@ def builds(
     current_build: Annotated[str, typer.Option(help="The build being judged.")],
     earlier_builds: Annotated[Literal["pool", "discount", "drop"], typer.Option(help="How the others' trials count.")],
     discount: Annotated[str | None, typer.Option(help="The weight of each discounted trial, from 0 to 1.")] = None,
+    reason: Annotated[str, typer.Option(help="Why, for the history.")] = "",
     db: Database = None,
 ) -> None:
     """Choose which build is judged, and how the other builds' trials count."""
@@ -76,7 +77,7 @@ def builds(
 
     with opened(db) as workspace:
         now = workspace.ledger.snapshot(event_id)
-        print(set_builds(workspace.ledger, now, current_build, earlier_builds, discount, workspace.author))
+        print(set_builds(workspace.ledger, now, current_build, earlier_builds, discount, workspace.author, reason))
 
 
 @commands.command()

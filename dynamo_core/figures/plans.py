@@ -53,7 +53,10 @@ def progress_chart(days: Sequence[DayProgress], theme: Theme) -> Chart:
         if any(values)
     ]
     layout = theme.layout(
-        xaxis=theme.axis(type="category", showgrid=False), yaxis=theme.axis("Trials"), barmode="stack", showlegend=True
+        xaxis=theme.axis(type="category", showgrid=False, tickangle=0, nticks=12),
+        yaxis=theme.axis("Trials"),
+        barmode="stack",
+        showlegend=True,
     )
     rows = [
         [label, str(day.planned), str(day.run), str(len(day.missed))] for label, day in zip(labels, days, strict=True)

@@ -6,7 +6,7 @@ from dynamo_core.decision import Assessment, Estimate
 from dynamo_core.event import CONTINUE, Event
 
 from .chart import Chart, Table, Theme, plain, shortened, translucent
-from .formats import capitalised, money
+from .formats import capitalised, counted, money
 
 
 def utilities(event: Event, assessment: Assessment, theme: Theme) -> Chart:
@@ -73,12 +73,17 @@ def utilities_table(event: Event, assessment: Assessment) -> Table:
     for name, plan in assessment.plans.items():
         rows += [
             row(f"{_plan_label(assessment, name)}, stopping when best", plan.sequential.value, plan.sequential.se),
-            row("… for one day only", plan.one_day.value, plan.one_day.se),
-            row(f"… for all {plan.days_left} left", plan.whole_plan.value, plan.whole_plan.se),
+            row(f"… for one {event.step_name} only", plan.one_day.value, plan.one_day.se),
+            row(
+                f"… for the whole plan: {counted(plan.days_left, event.step_name)}",
+                plan.whole_plan.value,
+                plan.whole_plan.se,
+            ),
         ]
     rows += [row(f"{capitalised(name)} now", value) for name, value in assessment.decisions.items()]
     rows.append(row("With perfect information", assessment.perfect_information))
-    return Table(["Choice", "Worth", "Simulation error (95%)"], rows)
+    shown = 3 if any(error for _, _, error in rows) else 2
+    return Table(["Choice", "Worth", "Simulation error (95%)"][:shown], [cells[:shown] for cells in rows])
 
 
 def _plan_label(assessment: Assessment, plan: str) -> str:

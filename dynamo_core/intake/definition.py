@@ -54,8 +54,9 @@ def _files(event: Event) -> dict[str, str]:
 
 
 def _results(event: Event, upload: Upload, answers: Answers) -> Trials:
-    """An earlier test's valid trials, which need no days even if this event has a plan."""
-    reading = read_upload(event.model_copy(update={"plans": {}}), upload, answers)
+    """An earlier test's valid trials, which need no days even if this event does: they then count as one day's."""
+    outcomes = {n: o.model_copy(update={"day_shift": None}) if o.needs_days else o for n, o in event.outcomes.items()}
+    reading = read_upload(event.model_copy(update={"plans": {}, "outcomes": outcomes}), upload, answers)
     if not reading.ready:
         raise IntakeError(upload.name, reading.problems, [q for q in reading.questions if q.answer(answers) is None])
     if (trials := valid_trials(reading.trials)).empty:

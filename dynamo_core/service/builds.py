@@ -13,11 +13,13 @@ if TYPE_CHECKING:
     from .ledger import Ledger
 
 
-def set_builds(ledger: "Ledger", now: Snapshot, current: str, earlier: str, discount: str | None, author: str) -> str:
+def set_builds(
+    ledger: "Ledger", now: Snapshot, current: str, earlier: str, discount: str | None, author: str, why: str = ""
+) -> str:
     builds = stated_builds(now.event, current, earlier, discount)
     if builds != now.event.builds:
-        text = with_builds(now.toml, builds)
-        ledger.revise_plans(now.address, text, now.event.plan_rows, author, reason_for(builds), now.revision)
+        text, reason = with_builds(now.toml, builds), reason_for(builds) + (f": {why}" if why else "")
+        ledger.revise_plans(now.address, text, now.event.plan_rows, author, reason, now.revision)
     return f"{reason_for(builds)}."
 
 

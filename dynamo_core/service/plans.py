@@ -18,7 +18,9 @@ from dynamo_core.intake.plans import read_plan
 from .ledger import Ledger, Snapshot
 
 
-def upload_plan(ledger: Ledger, now: Snapshot, name: str, upload: Upload, answers: Answers, author: str) -> None:
+def upload_plan(
+    ledger: Ledger, now: Snapshot, name: str, upload: Upload, answers: Answers, author: str, why: str = ""
+) -> None:
     """Add a plan, or revise the one of that name."""
     if not (name := name.strip()):
         raise DynamoError("Give the plan a name.")
@@ -33,7 +35,7 @@ def upload_plan(ledger: Ledger, now: Snapshot, name: str, upload: Upload, answer
             "on trials is reached. Number its days on from today. Nothing was saved."
         )
     plans = {**now.event.plan_rows, name: _after_the_past(now, now.event.plan_rows.get(name), rows)}
-    _revise(ledger, now, plans, author, f"Uploaded the plan '{name}'", [upload])
+    _revise(ledger, now, plans, author, f"Uploaded the plan '{name}'", why, [upload])
 
 
 def name_for(now: Snapshot, file_name: str) -> str:
@@ -44,17 +46,17 @@ def name_for(now: Snapshot, file_name: str) -> str:
     return next(namesakes, file_name.rpartition(".")[0])
 
 
-def adopt(ledger: Ledger, now: Snapshot, design: Design, author: str, *, beside: bool = False) -> None:
+def adopt(ledger: Ledger, now: Snapshot, design: Design, author: str, why: str = "", *, beside: bool = False) -> None:
     """Make a design the event's plan or, `beside` the standing ones, an alternative."""
     plans = {**now.event.plan_rows, design.name: design.plan}
     if not beside:
         plans = {design.name: _after_the_past(now, next(iter(now.event.plan_rows.values()), None), design.plan)}
-    _revise(ledger, now, plans, author, f"Adopted the plan '{design.name}'")
+    _revise(ledger, now, plans, author, f"Adopted the plan '{design.name}'", why)
 
 
-def remove_plan(ledger: Ledger, now: Snapshot, name: str, author: str) -> None:
+def remove_plan(ledger: Ledger, now: Snapshot, name: str, author: str, why: str = "") -> None:
     kept = {other: rows for other, rows in now.event.plan_rows.items() if other != name}
-    _revise(ledger, now, kept, author, f"Removed the plan '{name}'")
+    _revise(ledger, now, kept, author, f"Removed the plan '{name}'", why)
 
 
 def carry_over(ledger: Ledger, now: Snapshot, name: str, author: str, *, extra_day: bool) -> None:
@@ -122,7 +124,13 @@ def _after_the_past(now: Snapshot, old: Plan | None, new: Plan) -> Plan:
 
 
 def _revise(
-    ledger: Ledger, now: Snapshot, plans: Mapping[str, Plan], author: str, reason: str, files: Sequence[Upload] = ()
+    ledger: Ledger,
+    now: Snapshot,
+    plans: Mapping[str, Plan],
+    author: str,
+    what: str,
+    why: str = "",
+    files: Sequence[Upload] = (),
 ) -> None:
     document = tomlkit.parse(now.toml)
     document.pop("plans", None)
@@ -133,4 +141,4 @@ def _revise(
             table[name] = {"file": stated.file if stated else re.sub(r"[^\w-]+", "-", name) + ".csv"}
     text = tomlkit.dumps(document)
     parse_event(text, "The revised event")
-    ledger.revise_plans(now.address, text, plans, author, reason, now.revision, files)
+    ledger.revise_plans(now.address, text, plans, author, f"{what}: {why}" if why else what, now.revision, files)

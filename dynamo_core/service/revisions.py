@@ -74,12 +74,17 @@ def revise(ledger: Ledger, event_id: str, draft: Draft, author: str, reason: str
         proposal = _proposal(book, draft, event)
         if not proposal.changes and draft.toml == proposal.now.toml:
             raise DynamoError("This is the definition as it stands, so there is nothing to save.")
-        if proposal.needs_reason and not reason.strip():
-            raise DynamoError("This event has trials, so a change needs a reason. Nothing was saved.")
+        checked_reason(reason, needed=proposal.needs_reason)
         if book.revision != seen:
             raise StaleError("The trials have changed since the effect was shown. Nothing was saved. Check it again.")
         book.define(draft.toml, event.plan_rows, [File(file.name, file.content) for file in files], event.earlier_rows)
         return book.revision
+
+
+def checked_reason(reason: str | None, *, needed: bool) -> str:
+    if not (reason := (reason or "").strip()) and needed:
+        raise DynamoError("This event has trials, so a change needs a reason. Nothing was saved.")
+    return reason
 
 
 def stamped(now: Snapshot, toml: str) -> str:

@@ -61,6 +61,7 @@ def sign_in_routes(accounts: Accounts, site: Site) -> Blueprint:
     def sign_out() -> Response:
         accounts.sign_out(cookies.session_key() or "")
         cookies.end_session(response := redirect("/sign-in", 303))
+        response.headers["Clear-Site-Data"] = '"storage"'  # an unsaved draft of an event is kept in the browser
         return response
 
     @routes.route("/password", methods=["GET", "POST"])

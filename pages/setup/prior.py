@@ -6,7 +6,7 @@ from typing import Any
 from dash import html
 
 from dynamo_core.event.outcomes import Regression
-from dynamo_core.figures.formats import listed
+from dynamo_core.figures.formats import counted, listed
 from dynamo_core.figures.setup.questions import EFFECTS, EXPECTED, LEVEL, SCATTER, Question, questions
 from dynamo_core.knowledge.elicitation import LinearPrior
 from dynamo_core.service.setup.outcomes import UNASKED
@@ -16,6 +16,7 @@ from ..widgets.basics import notice
 from .form import Field, Folded, Group
 from .sitting import OWED, Sitting
 
+MOST_TOLD = 3
 _READERS: dict[str, Callable[[str], float]] = {
     "value": read_number,
     "amount": read_positive,
@@ -96,14 +97,20 @@ def _field(sitting: Sitting, at: int, name: str, question: Question) -> Field:
         if text.strip() == question.text and key not in refused:
             return  # what is shown is rounded, and the prior is not
         keys = question.answered(_READERS[question.unit](text))
-        before = questions(draft.event, name)[1]
+        before = {other.key: other.text for other in questions(draft.event, name)}
         draft.edit(lambda tables: tables["outcomes"][name].update(keys))
-        after = questions(draft.event, name)[1]
-        if question.topic == EFFECTS and after.text != before.text and f"prior/{at}/doubt/" not in refused:
-            sitting.progress.notes = [
-                "Levels that differ so much leave their average less sure. "
-                f"“{after.label}” has gone from {before.text} to {after.text}."
-            ]
+        moved = [
+            f"“{other.label}” has gone from {before[other.key]} to {other.text}."
+            for other in questions(draft.event, name)
+            if other.key != question.key
+            and before.get(other.key, other.text) != other.text
+            and f"prior/{at}/{other.key}/" not in refused
+        ]
+        if moved:
+            linked = "The answers are linked."
+            why = "Levels that differ so much leave their average less sure." if question.topic == EFFECTS else linked
+            rest = [f"{counted(len(moved) - MOST_TOLD, 'other')} moved too."] if moved[MOST_TOLD:] else []
+            sitting.progress.notes = [" ".join([why, *moved[:MOST_TOLD], *rest])]
 
     return Field(
         key,

@@ -29,6 +29,7 @@ def test_a_design_gives_a_run_list_and_can_be_adopted(site):
     runs = list(csv.DictReader(downloaded(page, page.locator("#design-next")).splitlines()))
     assert {(run["day"], run["wind_mps"], run["poo_error_m"]) for run in runs} == {("4", "", "")}
 
+    page.get_by_label("Reason for adopting").fill("It is worth more")
     page.get_by_role("button", name="Adopt this plan").dblclick(delay=60)
     expect(page.locator("#design-receipt")).to_contain_text("Adopted")
     plans = site.ledger.snapshot(event_id).event.plan_rows

@@ -115,3 +115,14 @@ def test_an_earlier_test_is_a_prior_that_is_stored_with_the_definition(tmp_path)
         event = load_event(tmp_path / "event.toml")
         prints.add(Situation(event, read_trials(event)).fingerprint)
     assert len(prints) == 2
+
+
+def test_an_earlier_test_with_no_days_counts_as_one_day(tmp_path):
+    normal = '"normal", day_shift = 1, prior = { sd = { default = 2 }, sigma = 1, sigma_weight = 4 }'
+    text = HITS.replace('"bernoulli", prior = { a = 1, b = 1 }', normal).replace("0.6", "0.6, at_most = 2")
+    (tmp_path / "event.toml").write_text(text + 'earlier_tests.old = { file = "old.csv", weight = 0.5 }')
+    found = []
+    for rows in ("hit\n1.5\n2.5\n", "day,hit\n7,1.5\n7,2.5\n"):
+        (tmp_path / "old.csv").write_text(rows)
+        found.append(Position.of(load_event(tmp_path / "event.toml")).knowledge.summary())
+    assert found[0] == found[1]
