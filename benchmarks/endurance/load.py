@@ -23,7 +23,7 @@ from .viewers import POLL, Client, Record, Viewer, signed_in
 
 VIEWERS, UPLOADERS = 200, 8
 ROUND, ROUNDS_A_DAY, TRIALS_A_FILE = 60, 2, 3
-ARRIVING = 5  # seconds over which the viewers come
+ARRIVING, STAYING = 5, 10  # seconds over which the viewers come, and for which they stay after the last round
 THEMES = [{"dark": dark, "scale": scale} for dark in (False, True) for scale in (1, 1.25)]
 
 
@@ -58,7 +58,7 @@ def soak(db, seconds):
         ]
         uploaders = [Client(apps[at % 2].port, headers, record) for at, headers in enumerate(tokens)]
         receipts, samples = asyncio.run(_run(apps, viewers, uploaders, seconds))
-        busy = sum(app.cpu_seconds() for app in apps) / (seconds + ARRIVING)
+        busy = sum(app.cpu_seconds() for app in apps) / (ARRIVING + seconds + STAYING)
         runs = Counter(assessed.get() for _ in range(assessed.qsize()))
     for error, count in record.errors.items():
         print(count, "×", error)
@@ -109,7 +109,7 @@ async def _run(apps, viewers, uploaders, seconds):
 
     async def view(viewer, delay):
         await asyncio.sleep(delay)
-        await viewer.watch(start + seconds)
+        await viewer.watch(start + seconds + STAYING)
 
     async def upload(client, name, day, moment):
         body, trials = trial_file(name, day, TRIALS_A_FILE, rng)

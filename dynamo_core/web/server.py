@@ -16,7 +16,8 @@ from dynamo_core.errors import DynamoError
 from .site import NEEDS_ACCOUNTS, is_loopback
 
 THREADS = 16
-CONNECTIONS = 500  # Windows' select() watches at most 512 sockets
+# Windows has only select(), which watches at most 512 sockets. Elsewhere a process may usually open 1,024 files.
+CONNECTIONS, _POLL = (500, wasyncore.poll) if sys.platform == "win32" else (900, wasyncore.poll2)
 IDLE_SECONDS = 15  # a browser keeps six connections and polls on one, so the others must make room
 PAUSE = 20e-6  # seconds for each open connection
 TURN = 0.001  # seconds; at Python's usual 0.005, each read or write of a request waits that long for a computation
@@ -57,6 +58,6 @@ class Server:
         sys.setswitchinterval(TURN)
         with suppress(KeyboardInterrupt, SystemExit):
             while True:
-                wasyncore.poll(1, self._sockets)
+                _POLL(1, self._sockets)
                 time.sleep(PAUSE * len(self._sockets))
         self._server.task_dispatcher.shutdown()
