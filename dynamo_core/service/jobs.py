@@ -129,7 +129,10 @@ class Jobs:
             return job
 
     def release(self, outdated: Callable[[Any], bool]) -> None:
-        """Release the jobs with such keys."""
+        """Release the running jobs with such keys, and forget the others."""
         with self._lock:
-            for key in filter(outdated, self._jobs):
-                self._jobs[key].release()
+            for key in list(filter(outdated, self._jobs)):
+                if self._jobs[key].running:
+                    self._jobs[key].release()
+                else:
+                    del self._jobs[key]

@@ -4,9 +4,8 @@ import time
 from collections import deque
 from functools import lru_cache
 from threading import Lock
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from .jobs import Job
 from .ledger import Snapshot
 from .studies import diagnosed
 from .workspace import Briefing, Workspace
@@ -33,7 +32,6 @@ class _Watch:
         self._workspace, self._event_id, self._lock = workspace, event_id, Lock()
         self._polls: deque[float] = deque(maxlen=CROWD)
         self._seen: tuple[Snapshot, float, int] | None = None
-        self._checking: Job[Any] | None = None
         self._told: Briefing | None = None
         self._outdated_at: float | None = None
 
@@ -58,15 +56,9 @@ class _Watch:
         if now - self._outdated_at >= HELD_FOR:
             return True
         if len(self._polls) == CROWD and now - self._polls[0] < 1:
-            return briefing.step is None and self._checked(briefing.snapshot)
+            # The model checks too, for which each live view would otherwise keep asking.
+            return briefing.step is None and not diagnosed(self._workspace, briefing.snapshot).running
         return _stage(briefing) != _stage(told)
-
-    def _checked(self, snapshot: Snapshot) -> bool:
-        """Whether the model checks are done, for which each live view would otherwise keep asking."""
-        earlier, self._checking = self._checking, diagnosed(self._workspace, snapshot)
-        if earlier and earlier is not self._checking:
-            earlier.release()
-        return not self._checking.running
 
 
 def _stage(briefing: Briefing) -> object:

@@ -74,7 +74,7 @@ class Workspace:
 
     def assessment(self, snapshot: Snapshot) -> Job[Assessment]:
         def run(job: Job[Assessment]) -> Assessment:
-            self._briefings.release(lambda key: key[1] == snapshot.address and key[2] < snapshot.revision)
+            self._supersede(snapshot)
             if (shown := self._shown(snapshot, TODAY)) and shown[0].trials == len(snapshot.trials):
                 return shown[0]
             situation = self.situation(snapshot)
@@ -99,6 +99,11 @@ class Workspace:
         ).glance(patience / 2)
         step = past.step if past.running else None
         return Briefing(snapshot, assessment, assessment, past.result or past.partial or (), step, past.error)
+
+    def _supersede(self, now: Snapshot) -> None:
+        """Let go of the work on earlier revisions. Each one's model checks hold megabytes."""
+        self._briefings.release(lambda key: key[1] == now.address and key[2] < now.revision)
+        self.studies.release(lambda key: key[:2] == ("diagnosis", now.address) and key[2] < now.revision)
 
     def _history(self, snapshot: Snapshot, today: Assessment, job: Job[tuple[Evening, ...]]) -> tuple[Evening, ...]:
         days = days_of(snapshot.trials)
