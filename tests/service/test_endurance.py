@@ -99,6 +99,14 @@ def test_a_superseded_revision_is_dropped_unless_someone_waits_for_it(workspace,
     assert workspace.assessment(outdated).wait().trials == 2
 
 
+def test_the_model_checks_of_a_superseded_revision_are_not_kept(workspace):
+    first = add(workspace.ledger, 1)
+    (checked := diagnosed(workspace, first)).wait()
+    assert diagnosed(workspace, first) is checked
+    workspace.assessment(add(workspace.ledger, 2)).wait()
+    assert diagnosed(workspace, first) is not checked
+
+
 def test_a_crowd_does_not_wait_for_a_slow_job(monkeypatch):
     go = Event()
     job = Jobs(keep=1).ensure("slow", lambda _: go.wait(LONG))
