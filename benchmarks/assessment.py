@@ -13,12 +13,13 @@ Each event runs in a fresh process on one thread. Peak memory is that whole proc
 import os
 import resource
 import sys
-import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from statistics import median
 
 import numpy as np
 
+from benchmarks.timing import print_table, timed
 from dynamo_core import assess
 from tests.events import example
 from tests.oracles.nested import Nested
@@ -51,16 +52,10 @@ def scenarios():
     }
 
 
-def timed(function, *args, **keywords):
-    start = time.process_time()
-    result = function(*args, **keywords)
-    return time.process_time() - start, result
-
-
 def engine(scenario):
     """Medians over seeds of the time and the largest standard error, and the first seed's `sequential`."""
     assess(scenario.event, scenario.trials, seed=SEEDS)  # pays for imports
-    runs = [timed(assess, scenario.event, scenario.trials, seed=seed) for seed in range(SEEDS)]
+    runs = [timed(partial(assess, scenario.event, scenario.trials, seed=seed)) for seed in range(SEEDS)]
     plans = [assessment.plans["baseline"] for _, assessment in runs]
     errors = [max(plan.one_day.se, plan.whole_plan.se, plan.sequential.se) for plan in plans]
     return median(seconds for seconds, _ in runs), median(errors), plans[0].sequential
@@ -72,8 +67,8 @@ def baseline(scenario):
         Nested(Today(scenario.tables, scenario.trials, NODES), scenario.days(), INNER),
         np.random.default_rng(0),
     )
-    learning, rule = timed(nested.rule, TRAINING, rng)
-    valuing, values = timed(nested.values, rule, FUTURES, rng)
+    learning, rule = timed(lambda: nested.rule(TRAINING, rng))
+    valuing, values = timed(lambda: nested.values(rule, FUTURES, rng))
     reached = max(value.se for value in values.values())
     return lambda error: learning + valuing * (reached / error) ** 2, values["sequential"]
 
@@ -97,10 +92,8 @@ def row(name):
 
 def main():
     os.environ |= dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
-    print(f"| {' | '.join(HEADINGS)} |\n|---{'|--:' * (len(HEADINGS) - 1)}|", flush=True)
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
-        for cells in pool.map(row, scenarios()):
-            print(f"| {' | '.join(cells)} |", flush=True)
+        print_table(HEADINGS, pool.map(row, scenarios()))
     print(f"\nNested times are scaled from {FUTURES:,} futures, by their measured variance.")
 
 

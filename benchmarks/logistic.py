@@ -6,9 +6,7 @@ The peer uses its low-rank mass matrix and one chain. Compiling is not timed, an
 tuning, is scaled to 2,000 effective ones by its worst coefficient. Both run on one thread; each time is a median of 3.
 """
 
-import time
 from dataclasses import replace
-from statistics import median
 
 import arviz
 import numpy as np
@@ -16,6 +14,7 @@ import nutpie
 import pymc
 from scipy.special import expit
 
+from benchmarks.timing import timed
 from dynamo_core.knowledge import prior_knowledge
 from tests.oracles import regression
 from tests.sampled_events import logistic
@@ -24,20 +23,12 @@ WANTED, TUNING, DRAWS, SD = 2000, 400, 2000, 2.0
 FACTORS = {f"f{number}": {"range": [0, 1]} for number in range(11)}
 
 
-def timed(work):
-    seconds = []
-    for _ in range(3):
-        start, result = time.process_time(), work()
-        seconds.append(time.process_time() - start)
-    return median(seconds), result
-
-
 def compare(count):
     scenario, rng = logistic(FACTORS, trials=count, sd=SD), np.random.default_rng(count)
     x = regression.design(scenario.tables, scenario.trials, (count,))
     trials = scenario.trials.assign(y=1.0 * (rng.random(count) < expit(x @ rng.normal(0, 0.7, 12))))
     prior = replace(prior_knowledge(scenario.event), draws=WANTED)
-    ours, cloud = timed(lambda: prior.update(trials).cloud)
+    ours, cloud = timed(lambda: prior.update(trials).cloud, 3)
 
     with pymc.Model() as model:
         c = pymc.Normal("c", np.eye(12)[0] * 1.5, SD, shape=12)
@@ -48,7 +39,7 @@ def compare(count):
         keys = {"tune": TUNING, "chains": 1, "cores": 1, "seed": 1, "progress_bar": False}
         return nutpie.sample(compiled, draws=draws, low_rank_modified_mass_matrix=True, **keys)
 
-    (tuning, _), (whole, trace) = timed(lambda: run(2)), timed(lambda: run(DRAWS))
+    (tuning, _), (whole, trace) = timed(lambda: run(2), 3), timed(lambda: run(DRAWS), 3)
     theirs = tuning + (whole - tuning) * WANTED / float(arviz.ess(trace)["c"].min())
     draws = np.asarray(trace.posterior["c"])[0]
     apart = np.abs(cloud.parameters[:12] @ cloud.weights - draws.mean(axis=0)) / draws.std(axis=0)

@@ -2,9 +2,9 @@
 
 The event is the radar with 12 coefficients, before any trial, with its money set to break even. The day has 30 trials.
 Dynamo's time is a whole assessment. The baseline simulates truths and days in NumPy, and regresses each truth's gain on
-summaries of its day: either a smooth for each case's margin, or one for their average, an index that suits this event.
-It doubles its truths until its root-mean-square error over repeats is 1%. It is told today's mean gain, and is not
-charged for starting R or for moving data. It needs `Rscript`, with mgcv.
+summaries of its day. The plain form has a smooth for each case's margin. The tuned form has one for their average, an
+index that suits this event, and is told today's mean gain. Each doubles its truths until its root-mean-square error over
+repeats is 1%, and is not charged for starting R or for moving data. It needs `Rscript`, with mgcv.
 """
 
 import subprocess
@@ -21,7 +21,7 @@ from tests.events import example
 from tests.oracles import regression
 from tests.oracles.utility import Judge, Today, bound, utilities
 
-REPEATS, TRIALS, NODES, WANTED = 12, 30, 3, 0.01
+REPEATS, TRIALS, NODES, WANTED = 20, 30, 3, 0.01
 TRUTHS = (2_500, 5_000, 10_000, 20_000, 40_000, 80_000)
 TERMS = ["munition", "mode", "range_km", "elevation_mil", "wind_mps", "range_km:range_km", "range_km:elevation_mil"]
 FIT = """
@@ -30,7 +30,8 @@ for (file in commandArgs(TRUE)) {
   d <- read.csv(file, header = FALSE)
   model <- reformulate(sprintf('s(%s, bs = "cr")', names(d)[-1]), names(d)[1])
   spent <- system.time(g <- fitted(bam(model, data = d, discrete = TRUE)))
-  cat(mean(pmax(g - mean(g), 0)), spent[1] + spent[2], "\\n")
+  if (ncol(d) == 3) g <- g - mean(g)
+  cat(mean(pmax(g, 0)) - max(mean(g), 0), spent[1] + spent[2], "\\n")
 }
 """
 
@@ -44,7 +45,7 @@ def at_break_even():
     return radar.but(decisions=radar.tables["decisions"] | {"accept": accept}).planned(1, TRIALS, ["wind_mps"])
 
 
-def simulated_days(scenario, truths, indexed, rng):
+def simulated_days(scenario, truths, tuned, rng):
     """Each truth's gain from accepting, and its day's posterior margins and scatter."""
     tables, (day,) = scenario.tables, scenario.days()
     judge, known = Judge(tables, NODES), regression.prior(tables)
@@ -54,14 +55,14 @@ def simulated_days(scenario, truths, indexed, rng):
     after = regression.run_day(tables, known, truth, day.assign(wind_mps=winds), rng)
     centres, scatter = np.array([weights @ x for x, weights in judge.grids]), np.sqrt(after.beta / after.alpha)
     margins = ([bound(tables, case)[0] for case in judge.cases] - after.mean @ centres.T) / scatter[:, None]
-    return np.column_stack([gain, margins.mean(axis=1) if indexed else margins, scatter])
+    return np.column_stack([gain, margins.mean(axis=1) if tuned else margins, scatter])
 
 
-def baseline(scenario, truths, indexed):
+def baseline(scenario, truths, tuned):
     with tempfile.TemporaryDirectory() as folder:
         files, simulating = [Path(folder) / f"{seed}.csv" for seed in range(REPEATS)], []
         for seed, file in enumerate(files):
-            seconds, days = timed(partial(simulated_days, scenario, truths, indexed, np.random.default_rng(seed)))
+            seconds, days = timed(partial(simulated_days, scenario, truths, tuned, np.random.default_rng(seed)))
             np.savetxt(file, days, delimiter=",")
             simulating.append(seconds)
         (script := Path(folder) / "fit.R").write_text(FIT)
@@ -80,12 +81,12 @@ def rows():
     scenario = at_break_even()
     ours, found = dynamo(scenario)
     yield "Dynamo", f"{found.mean():,.0f}", f"{found.std(ddof=1) / found.mean():.2%}", f"{ours:.2f}", ""
-    for summaries, indexed in {"a smooth for each case": False, "one index": True}.items():
+    for form, tuned in {"plain": False, "tuned": True}.items():
         for truths in TRUTHS:
-            theirs, values = baseline(scenario, truths, indexed)
+            theirs, values = baseline(scenario, truths, tuned)
             if (error := np.sqrt(np.mean(np.square(values / found.mean() - 1)))) <= WANTED:
                 break
-        name = f"`bam`, {summaries}, {truths:,} truths"
+        name = f"`bam`, {form}, {truths:,} truths"
         yield name, f"{values.mean():,.0f}", f"{error:.2%}", f"{theirs:.2f}", f"{theirs / ours:.1f}"
 
 
