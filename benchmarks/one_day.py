@@ -3,8 +3,8 @@
 The event is the radar with 12 coefficients, before any trial, with its money set to break even. The day has 30 trials.
 Dynamo's time is a whole assessment. The baseline simulates truths and days in NumPy, and regresses each truth's gain on
 summaries of its day. The plain form has a smooth for each case's margin. The tuned form has one for their average, an
-index that suits this event, and is told today's mean gain. Each doubles its truths until its root-mean-square error over
-repeats is 1%, and is not charged for starting R or for moving data. It needs `Rscript`, with mgcv.
+index that suits this event, and is told today's mean gain. Each doubles its truths until its root-mean-square error
+over repeats is 1%, and is not charged for starting R or moving data. It needs `Rscript`, with mgcv.
 """
 
 import subprocess
