@@ -19,8 +19,8 @@ from scipy.special import betaincinv, ndtr, ndtri
 from . import regression, utility
 
 
-def plan_values(tables, trials, days, fineness=1):
-    """`one_day`, `whole_plan` and `sequential`, for a list of days' rows."""
+def course(tables, trials, days):
+    """The one case, today's margin, and each evening's degrees of freedom and variance."""
     (case,) = tables["requirements"]
     (point,), _ = utility.conditions(tables, case, 2)
     threshold, sign = utility.bound(tables, case)
@@ -31,6 +31,12 @@ def plan_values(tables, trials, days, fineness=1):
     for rows in days:
         known = regression.equation_18(known, regression.design(tables, rows, (len(rows),)), np.zeros(len(rows)))
         states.append((known.alpha, point @ known.v @ point))
+    return case, start, states
+
+
+def plan_values(tables, trials, days, fineness=1):
+    """`one_day`, `whole_plan` and `sequential`, for a list of days' rows."""
+    case, start, states = course(tables, trials, days)
     costs = [utility.day_cost(tables, rows) for rows in days]
     grid = _Grid(ndtri(case["probability"]), 500 * fineness)
 

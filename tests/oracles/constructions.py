@@ -7,20 +7,12 @@ import numpy as np
 from scipy import stats
 from scipy.special import betaincinv, ndtri
 
-from . import bellman, regression, utility
+from . import bellman, utility
 
 
 def values(tables, trials, days, nodes=301):
     """Today's merit, and `one_day`, `whole_plan` and `sequential`."""
-    (case,) = tables["requirements"]
-    (point,), _ = utility.conditions(tables, case, 2)
-    threshold, sign = utility.bound(tables, case)
-    known = regression.posterior(tables, trials)
-    start = np.array([sign * (threshold - point @ known.mean) / np.sqrt(known.beta / known.alpha)])
-    states = [(known.alpha, point @ known.v @ point)]
-    for rows in days:
-        known = regression.equation_18(known, regression.design(tables, rows, (len(rows),)), np.zeros(len(rows)))
-        states.append((known.alpha, point @ known.v @ point))
+    case, start, states = bellman.course(tables, trials, days)
     grid = bellman._Grid(ndtri(case["probability"]), 400)
 
     def stop(evening):
