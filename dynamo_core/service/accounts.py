@@ -3,6 +3,7 @@
 import re
 import secrets
 import unicodedata
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from threading import Semaphore
 
@@ -162,7 +163,8 @@ class Accounts:
         if idle > IDLE_LIMIT and not token:
             return None
         if idle >= noted:
-            with writing_register(self._database) as register:
+            # On a full disk, people can still read.
+            with suppress(StoreError), writing_register(self._database) as register:
                 register.note_use(kind, _digest(secret))
         return Person(holder.name, Role.named(holder.role))
 

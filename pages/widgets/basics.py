@@ -116,9 +116,9 @@ def field(label: str, control: Children, hint: str = "") -> html.Label:
     return html.Label([html.Span(label), control, html.Small(hint) if hint else None], className="field")
 
 
-def ticker(name: str) -> dcc.Interval:
+def ticker(name: str, milliseconds: int = 300) -> dcc.Interval:
     """Wakes a callback while it waits for a job. The callback takes `ticks` and answers `resting`."""
-    return dcc.Interval(id=f"{name}-ticker", interval=300, disabled=True)
+    return dcc.Interval(id=f"{name}-ticker", interval=milliseconds, disabled=True)
 
 
 def ticks(name: str) -> Input:

@@ -20,7 +20,7 @@ def caution_line(caution: Caution) -> html.P:
 
 
 def cautions_strip() -> Children:
-    return [html.Div(id="cautions"), ticker("cautions")]
+    return [html.Div(id="cautions"), ticker("cautions", 2000)]  # slowly, since every viewer asks
 
 
 def register_cautions(app: Dash, workspace: Workspace) -> None:
@@ -29,7 +29,7 @@ def register_cautions(app: Dash, workspace: Workspace) -> None:
     def warn(_ticks: int, _pulse: object, event_id: str) -> list[Any]:
         now = workspace.ledger.snapshot(event_id)
         if workspace.assessment(now).running:
-            return [None, False]
+            return [None, True]  # the pulse tells when it ends
         job = diagnosed(workspace, now).glance(0.15)
         if job.result is None:
             return [

@@ -3,6 +3,7 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from datetime import timedelta
 from threading import Event
 from types import SimpleNamespace
 
@@ -10,7 +11,8 @@ import pytest
 
 from dynamo_core.decision import Simulation
 from dynamo_core.intake import Upload
-from dynamo_core.service import jobs, pulse
+from dynamo_core.roles import Role
+from dynamo_core.service import accounts, jobs, pulse
 from dynamo_core.service.imports import import_uploads
 from dynamo_core.service.jobs import Jobs
 from dynamo_core.service.ledger import Ledger
@@ -175,3 +177,15 @@ def test_a_past_state_with_an_evening_that_was_not_kept_is_assessed_again(worksp
     shown = workspace.briefing("e", LONG).evenings
     with closing((restarted := Workspace(str(tmp_path / "e.sqlite"))).ledger):
         assert restarted.briefing(f"e@{now.revision}", LONG).evenings == shown
+
+
+def test_a_session_and_a_token_work_even_if_their_use_cannot_be_noted(workspace, monkeypatch):
+    def full():
+        raise StoreError("No room.")
+
+    known = accounts.Accounts(workspace.ledger)
+    known.add("admin", Role.ADMIN, "several plain words")
+    key, token = known.sign_in("admin", "several plain words"), known.add_token("range", Role.VIEWER, "admin")
+    monkeypatch.setattr(accounts, "SESSION_USE_NOTED", timedelta(0))
+    monkeypatch.setattr(workspace.ledger.store.database, "writing", full)
+    assert (known.of_session(key).name, known.of_token(token).name) == ("admin", "range")
