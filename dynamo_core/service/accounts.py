@@ -2,9 +2,11 @@
 
 import re
 import secrets
+import time
 import unicodedata
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from threading import Semaphore
 
 from argon2 import PasswordHasher
@@ -28,6 +30,7 @@ FIRST_ACCOUNT = "dynamo accounts add NAME --role admin"
 HASHER = PasswordHasher()
 _HASHING = Semaphore(2)  # each hash takes 64 MB
 _NAME = re.compile(r"[a-z0-9][a-z0-9._@-]{0,63}")
+POLL_LAG = 2.0  # seconds
 
 
 class Accounts:
@@ -35,6 +38,7 @@ class Accounts:
 
     def __init__(self, ledger: Ledger) -> None:
         self._database, self._exist = ledger.store.database, False
+        self._lately = lru_cache(maxsize=4096)(lambda key, _when: self.of_session(key))
 
     def exist(self) -> bool:
         """Once true, it stays true."""
@@ -121,6 +125,10 @@ class Accounts:
 
     def of_session(self, key: str) -> Person | None:
         return self._person(key, token=False)
+
+    def of_polling_session(self, key: str) -> Person | None:
+        """For the pulse alone, which tells only that something changed. It may lag another process by `POLL_LAG`."""
+        return self._lately(key, (time.monotonic() // POLL_LAG, self._database.commits))
 
     def of_token(self, secret: str) -> Person | None:
         return self._person(secret, token=True)

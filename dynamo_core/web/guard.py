@@ -19,6 +19,7 @@ from . import cookies
 from .site import Site
 
 CALLBACKS, ASSETS, PAGES = "/_dash-update-component", "_dash_assets.static", ("/", "/<path:path>")
+POLLS = ("api.pulse", "api.event_pulse")
 DASH_ENDPOINTS = {
     **dict.fromkeys(PAGES, Role.VIEWER),  # an empty frame: the router, a callback, checks each page's own role
     CALLBACKS: Role.VIEWER,  # and then the callback's own
@@ -100,7 +101,8 @@ class Guard:
             if request.endpoint in DASH_ENDPOINTS or request.blueprint == "sign_in":
                 raise ForbiddenError("A token is for the API and downloads. Pages need an account.")
             return person
-        person = self.accounts.of_session(key) if (key := cookies.session_key()) else None
+        find = self.accounts.of_polling_session if request.endpoint in POLLS else self.accounts.of_session
+        person = find(key) if (key := cookies.session_key()) else None
         if person and request.method not in ("GET", "HEAD", "OPTIONS"):
             cookies.check_csrf_token()
         g.signed_in = person is not None

@@ -1,11 +1,14 @@
 import re
 import time
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 from sqlalchemy import event
 
 from dynamo_core.roles import Role
-from dynamo_core.service.accounts import Accounts
+from dynamo_core.service.accounts import POLL_LAG, Accounts
+from dynamo_core.service.ledger import Ledger
 from dynamo_core.web import create_app
 from dynamo_core.web.guard import CALLBACKS
 from tests.web.people import PASSWORD, browser_of, program_with, routing, sign_in, submit
@@ -103,3 +106,19 @@ def test_guessing_is_throttled_without_locking_others_out(app, client, accounts)
     assert [status(f"name-{n}", 4) for n in range(21)] == [403] * 20 + [429]
     assert [status("admin", 10 + n, "wrong") for n in range(26)] == [403] * 25 + [429]
     assert [status("admin", 1), status("director", 5)] == [303, 303]
+
+
+def test_a_poll_lags_another_process_briefly_and_its_own_not_at_all(workspace, monkeypatch):
+    here, password, clock = Accounts(workspace.ledger), "several plain words", [0.0]
+    monkeypatch.setattr("dynamo_core.service.accounts.time", SimpleNamespace(monotonic=lambda: clock[0]))
+    here.add("admin", Role.ADMIN, password)
+    first, second = (here.sign_in("admin", password) for _ in range(2))
+    assert here.of_polling_session(first)
+    here.sign_out(first)
+    assert here.of_polling_session(first) is None
+    assert here.of_polling_session(second)
+    with closing(Ledger(workspace.ledger.store.database.place)) as other:
+        Accounts(other).sign_out(second)
+    assert here.of_session(second) is None
+    clock[0] += POLL_LAG
+    assert here.of_polling_session(second) is None
