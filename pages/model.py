@@ -72,7 +72,7 @@ def layout(visit: Visit) -> Children:
         [
             html.Div(id="model-verdict"),
             html.Div(choice, className="row", hidden=len(outcomes) < 2),
-            html.Div(progress("Drawing the charts"), className="until-drawn"),
+            html.P("Drawing the charts…", className="muted until-drawn", role="status"),
             html.Div(
                 results, id="model-results", className="halves model" + ("" if factors else " no-factors"), hidden=True
             ),

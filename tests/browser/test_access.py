@@ -48,8 +48,11 @@ LOOKING = {
 }
 MOST_TABS = 80
 SETTLED = """async () => {
-    for (let quiet = 0; quiet < 4; await new Promise(requestAnimationFrame))
+    const start = Date.now();
+    for (let quiet = 0; quiet < 4; await new Promise(requestAnimationFrame)) {
         quiet = document.querySelector("._dash-loading-callback, main .progress") ? 0 : quiet + 1;
+        if (Date.now() - start > 60_000) throw new Error("The page did not settle");
+    }
 }"""
 
 
