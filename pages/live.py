@@ -4,13 +4,14 @@ import json
 from typing import Any
 
 import numpy as np
-from dash import ClientsideFunction, Dash, Input, Output, dcc, html, no_update
+from dash import ClientsideFunction, Dash, Input, Output, ctx, dcc, html, no_update
+from dash.exceptions import PreventUpdate
 from plotly.io.json import to_json_plotly
 
 from dynamo_core.event import Event, checked_trials
 from dynamo_core.figures import words
 from dynamo_core.figures.case import case_detail
-from dynamo_core.figures.chart import Theme
+from dynamo_core.figures.chart import Chart, Theme
 from dynamo_core.figures.formats import counted, number, percent
 from dynamo_core.figures.gauge import gauge
 from dynamo_core.figures.hinton import case_at, hinton
@@ -52,14 +53,22 @@ def layout(visit: Visit) -> Children:
         role="dialog",
         **attributes(aria_modal="true", aria_labelledby="case-name"),
     )
+    titles = [
+        (GAUGE_TITLES[key], ""),
+        SEVERAL if event.requirements[1:] else ONE,
+        ("What each choice is worth", ""),
+        (f"{(key or 'OE').upper()}, day by day", ""),
+        ("Worth of each choice, day by day", ""),
+    ]
+    # It comes already painted: drawing empty charts first would take as long again.
+    assert visit.briefing
+    charts = zip(CHARTS, titles, _charts(visit.briefing, visit.theme), strict=True)
+    heading = html.Div(_verdict(visit.briefing, visit.theme), id="verdict", **attributes(aria_live="polite"))
     return html.Div(
         [
-            html.Div([html.Div(id="verdict", **attributes(aria_live="polite")), *cautions_strip()], className="across"),
-            chart_card("gauge", GAUGE_TITLES[key]),
-            chart_card("hinton", *(SEVERAL if event.requirements[1:] else ONE)),
-            chart_card("utilities", "What each choice is worth"),
-            chart_card("oe-history", f"{(key or 'OE').upper()}, day by day"),
-            chart_card("utility-history", "Worth of each choice, day by day"),
+            html.Div([heading, *cautions_strip()], className="across"),
+            *(chart_card(name, *title, first=chart) for name, title, chart in charts),
+            dcc.Store(id="first-painted", data=f"{visit.briefing.token} {visit.theme}"),
             html.Div(case, id="case-overlay", className="overlay", hidden=True),
         ],
         className="live",
@@ -71,11 +80,13 @@ def register(app: Dash, workspace: Workspace) -> None:
     paintings = Jobs(keep=64)
 
     @app.callback(
-        Output("verdict", "children"), *chart_outputs(*CHARTS), PULSE, THEME, Input("verdict", "id"), EVENT_ID
+        Output("verdict", "children"), *chart_outputs(*CHARTS), PULSE, THEME, Input("first-painted", "data"), EVENT_ID
     )
     @needs(Role.VIEWER)
-    def paint(_pulse: object, look: dict[str, Any] | None, _id: str, event_id: str) -> list[Any]:
+    def paint(_pulse: object, look: dict[str, Any] | None, first: str, event_id: str) -> list[Any]:
         briefing, theme = workspace.briefing(event_id, patience=0.15), theme_of(look)
+        if ctx.triggered_id in (None, "first-painted") and first == f"{briefing.token} {theme}":
+            raise PreventUpdate
         return paintings.ensure((event_id, briefing.token, theme), lambda _: _painting(briefing, theme)).wait()
 
     @app.callback(
@@ -119,20 +130,21 @@ def _chosen_case(event: Event, click: dict[str, Any]) -> int | None:
 
 def _painting(briefing: Briefing, theme: Theme) -> list[Any]:
     """The same for every viewer, and as plain data, which is quicker to send than components and arrays."""
+    plain: list[Any] = json.loads(to_json_plotly([_verdict(briefing, theme), *drawn(*_charts(briefing, theme))]))
+    return plain
+
+
+def _charts(briefing: Briefing, theme: Theme) -> list[Chart]:
+    """In the order of `CHARTS`."""
     event, status, assessment = briefing.snapshot.event, briefing.status, briefing.assessment
     even = words.shown_break_even(event, assessment) if assessment else None
-    parts = [
-        _verdict(briefing, theme),
-        *drawn(
-            gauge(event, status, theme, even) if status else BLANK,
-            hinton(event, status, theme) if status else BLANK,
-            utilities(event, assessment, theme) if assessment else BLANK,
-            oe_history(event, briefing.evenings, theme) if briefing.evenings else BLANK,
-            utility_history(event, briefing.evenings, theme) if briefing.evenings else BLANK,
-        ),
+    return [
+        gauge(event, status, theme, even) if status else BLANK,
+        hinton(event, status, theme) if status else BLANK,
+        utilities(event, assessment, theme) if assessment else BLANK,
+        oe_history(event, briefing.evenings, theme) if briefing.evenings else BLANK,
+        utility_history(event, briefing.evenings, theme) if briefing.evenings else BLANK,
     ]
-    plain: list[Any] = json.loads(to_json_plotly(parts))
-    return plain
 
 
 def _verdict(briefing: Briefing, theme: Theme) -> Children:

@@ -53,13 +53,16 @@ def _save_image() -> html.Button:
     return html.Button(className="save-image", title="Save image", **attributes(aria_label="Save image"))
 
 
-def chart_card(name: str, title: str, hint: str = "", style: str = "") -> html.Section:
+def chart_card(name: str, title: str, hint: str = "", style: str = "", first: Chart = BLANK) -> html.Section:
     """A chart with its table behind it. `chart_outputs` and `drawn` fill it."""
+    rows = {} if first is BLANK else attributes(data_table=table_json(first.table))
     return card(
         [title, html.Small(hint) if hint else None],
-        dcc.Graph(id=name, figure=BLANK.figure, config=GRAPH_CONFIG, responsive=True, className="graph"),
+        dcc.Graph(id=name, figure=first.figure, config=GRAPH_CONFIG, responsive=True, className="graph"),
         style=f"chart {name} {style}",
-        aside=html.Details([html.Summary("Table"), html.Div(id=f"{name}-table", className="behind", tabIndex=0)]),
+        aside=html.Details(
+            [html.Summary("Table"), html.Div(id=f"{name}-table", className="behind", tabIndex=0, **rows)]
+        ),
     )
 
 

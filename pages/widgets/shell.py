@@ -5,7 +5,7 @@ anything new to show; `theme` follows the reader's colours and screen size.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import sha256
 from itertools import chain
 from typing import Any, Protocol, TypeAlias, TypeVar
@@ -19,7 +19,7 @@ from dynamo_core.figures.chart import Theme
 from dynamo_core.roles import ForbiddenError, Role, needs, visitor
 from dynamo_core.service.demo import Demo
 from dynamo_core.service.ledger import Snapshot
-from dynamo_core.service.workspace import Workspace
+from dynamo_core.service.workspace import Briefing, Workspace
 
 from .account import account_menu
 from .basics import Children, attributes, button, clicked, empty_state
@@ -31,6 +31,8 @@ PULSE, REVISION, THEME = Input("pulse", "data"), Input("revision", "data"), Inpu
 @dataclass(frozen=True)
 class Visit:
     snapshot: Snapshot
+    briefing: Briefing | None = None
+    theme: Theme = field(default_factory=Theme)
 
     @property
     def role(self) -> Role:
@@ -98,13 +100,15 @@ def install_shell(
         Input("url", "pathname"),
     )
 
-    @app.callback(Output("frame", "children"), Input("path", "data"), Input("redraw", "data"))
+    @app.callback(Output("frame", "children"), Input("path", "data"), Input("redraw", "data"), State("theme", "data"))
     @needs(Role.VIEWER)
-    def route(path: str | None, _redraw: object) -> Children:
+    def route(path: str | None, _redraw: object, look: dict[str, Any] | None) -> Children:
         first, _, rest = (path or "").strip("/").partition("/")
         try:
             if first == "events" and rest:
-                return _event_page(workspace, sections, *rest.partition("/")[::2], playable=demo is not None)
+                event_id, _, page = rest.partition("/")
+                briefing = workspace.briefing(unquote(event_id))
+                return _event_page(sections, page, Visit(briefing.snapshot, briefing, theme_of(look)), demo is not None)
             return _general_page(general, "" if first == "events" else first, rest)
         except DynamoError as error:
             title = "Not for your role" if isinstance(error, ForbiddenError) else "Not found"
@@ -129,8 +133,8 @@ def _general_page(pages: Sequence[General], path: str, subject: str) -> Children
     return _frame(page.TITLE, page.layout(subject), tabs=tabs)
 
 
-def _event_page(workspace: Workspace, sections: Sections, event_id: str, path: str, *, playable: bool) -> Children:
-    page, visit = _admitted(chain(*sections.values()), path), Visit(workspace.ledger.snapshot(unquote(event_id)))
+def _event_page(sections: Sections, path: str, visit: Visit, playable: bool) -> Children:
+    page = _admitted(chain(*sections.values()), path)
     if not _suits(page, visit):
         raise DynamoError(f"This kind of event has no {page.TITLE.lower()}.")
     if visit.role < page.ROLE:
@@ -148,7 +152,7 @@ def _event_page(workspace: Workspace, sections: Sections, event_id: str, path: s
         links = _tabs({visit.link(other.PATH): other.TITLE for other in siblings}, visit.link(path))
         body = [html.Nav(links, className="subpages", **attributes(aria_label="In this section")), body]
     # The page is painted after this, so the first poll need not wake it unless it hears of something newer.
-    shown = workspace.briefing(visit.snapshot.address).token
+    shown = visit.briefing.token if visit.briefing else ""
     drawn_at = html.Div(
         id="drawn-at", hidden=True, **attributes(data_revision=visit.snapshot.revision, data_token=shown)
     )

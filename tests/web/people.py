@@ -34,5 +34,6 @@ def routing(path):
     return {
         "output": "frame.children",
         "outputs": {"id": "frame", "property": "children"},
-        "inputs": [{"id": "url", "property": "pathname", "value": path}, {"id": "redraw", "property": "data"}],
+        "inputs": [{"id": "path", "property": "data", "value": path}, {"id": "redraw", "property": "data"}],
+        "state": [{"id": "theme", "property": "data"}],
     }

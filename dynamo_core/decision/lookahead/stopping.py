@@ -6,6 +6,7 @@ are martingales (equation 14), so their next step is pure noise; regressing it o
 """
 
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -63,15 +64,20 @@ class Gain:
         usual = float(variance.mean()) + 1e-30
         drift = drift / (np.abs(drift).mean() + 1e-300)
         basis = np.concatenate([hats, hats * _excess(variance, usual), hats * drift])
-        bends = np.diff(np.eye(len(knots)), 2, axis=0)
-        stiffness = min(STIFFNESS, len(lead) / 75) * np.kron(np.eye(3), bends.T @ bends)
-        penalty = np.diag(np.repeat([1e-3, 1.0, 0.1], len(knots))) + stiffness
-        heights, tilts, hedges = np.split(np.linalg.solve(basis @ basis.T + penalty, basis @ gained), 3)
+        ridge, bending = _penalties(len(knots))
+        penalty = ridge + min(STIFFNESS, len(lead) / 75) * bending
+        heights, tilts, hedges = np.linalg.solve(basis @ basis.T + penalty, basis @ gained).reshape(3, -1)
         return cls(knots, heights, tilts, usual), hedges @ hats * drift
 
     def __call__(self, lead: Array, variance: Array) -> Array:
         tilt = np.interp(lead, self.knots, self.tilts) * _excess(variance, self.usual_variance)
         return np.asarray(np.interp(lead, self.knots, self.heights) + tilt)
+
+
+@cache
+def _penalties(knots: int) -> tuple[Array, Array]:
+    bends = np.diff(np.eye(knots), 2, axis=0)
+    return np.diag(np.repeat([1e-3, 1.0, 0.1], knots)), np.kron(np.eye(3), bends.T @ bends)
 
 
 def _excess(variance: Array, usual: float) -> Array:
