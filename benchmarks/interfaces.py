@@ -34,8 +34,8 @@ def command(*words):
     return partial(subprocess.run, list(map(str, words)), check=True, capture_output=True)
 
 
-def trial_file(folder, size):
-    rng = np.random.default_rng(size)
+def trial_file(folder, size, seed):
+    rng = np.random.default_rng([size, seed])
     rows = settings(example("radar").tables, size, rng).assign(day=1 + np.arange(size) * 3 // size)
     rows["poo_error_m"] = np.exp(3.6 + 0.5 * rng.standard_normal(size))
     rows.round(2).to_csv(file := folder / f"{size}.csv", index_label="trial")
@@ -43,7 +43,7 @@ def trial_file(folder, size):
 
 
 def once_through(server, ledger, file):
-    """On new events, so that nothing is found ready that should not be."""
+    """On new events and new trials, so that nothing is found ready that should not be."""
     by_command, by_api = (f"e{next(_numbers)}" for _ in range(2))
     for name in (by_command, by_api):
         ledger.create(name, *open_definition(EVENT), "benchmark")
@@ -64,8 +64,8 @@ def once_through(server, ledger, file):
 
 def main():
     with tempfile.TemporaryDirectory() as folder, Served(Path(folder), *DYNAMO, "serve") as server:
-        ledger, files = Ledger(str(server.db)), [trial_file(Path(folder), size) for size in SIZES]
-        runs = [[once_through(server, ledger, file) for _ in range(REPEATS)] for file in files]
+        ledger, new_file = Ledger(str(server.db)), partial(trial_file, Path(folder))
+        runs = [[once_through(server, ledger, new_file(size, seed)) for seed in range(REPEATS)] for size in SIZES]
         ledger.close()
     rows = [(name, *(f"{median(run[name] for run in sized):.3f}" for sized in runs)) for name in runs[0][0]]
     print_table(("Seconds", *(f"{size:,} trials" for size in SIZES)), rows)
