@@ -9,9 +9,8 @@ from dynamo_core.store import Kind, Store
 from dynamo_core.store.archive import ArchiveError, read_archive, write_archive
 from dynamo_core.wording import counted
 
-from .ledger import Ledger
+from .ledger import EVENINGS, TODAY, Ledger
 from .snapshots import Snapshot, read_snapshot
-from .workspace import EVENINGS, TODAY
 
 
 def archive(ledger: Ledger, event_id: str, target: IO[bytes]) -> int:

@@ -6,11 +6,14 @@ import tomlkit
 
 from dynamo_core.event.definition import Builds
 from dynamo_core.intake.builds import stated_builds
+from dynamo_core.store import Book, BookWriter, Kind
 
 from .snapshots import Snapshot
 
 if TYPE_CHECKING:
     from .ledger import Ledger
+
+_MOVE_TRIALS = (Kind.BATCH, Kind.SCORING, Kind.CORRECTION, Kind.WITHDRAWAL, Kind.RESTORATION)
 
 
 def set_builds(
@@ -23,6 +26,22 @@ def set_builds(
     return f"{reason_for(builds)}."
 
 
+def adopt_builds(book: BookWriter, builds: Builds | None) -> str:
+    """Enter the choice that the latest entry calls for, in the same transaction. Returns it in words."""
+    (toml, event), reason = book.definition(), book.reason
+    book.reason = reason_for(builds)
+    book.define(with_builds(toml, builds), event.plan_rows, (), event.earlier_rows)
+    book.reason = reason
+    return reason_for(builds)
+
+
+def ends_in_adoption(book: Book) -> bool:
+    """Whether `adopt_builds` made the last entry. A choice made on its own has the person's reason as well."""
+    *_, cause, last = book.entries()
+    follows = last.kind is Kind.DEFINITION and cause.kind in _MOVE_TRIALS and cause.author == last.author
+    return follows and last.reason == reason_for(book.definition()[1].builds)
+
+
 def with_builds(toml: str, builds: Builds | None) -> str:
     document = tomlkit.parse(toml)
     document.pop("builds", None)
@@ -31,6 +50,9 @@ def with_builds(toml: str, builds: Builds | None) -> str:
     return tomlkit.dumps(document)
 
 
-def reason_for(builds: Builds) -> str:
+def reason_for(builds: Builds | None) -> str:
+    """Stored ledgers hold these words, and `ends_in_adoption` goes by them."""
+    if builds is None:
+        return "Went back to judging the one build that has trials"
     weight = f" to {builds.discount:g}" if builds.discount else ""
     return f"Chose to judge build '{builds.current}', and to {builds.earlier} earlier builds{weight}"

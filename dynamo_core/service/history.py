@@ -6,8 +6,7 @@ from dynamo_core.figures.record import Change
 from dynamo_core.figures.setup.definition import event_changes
 
 from .chronicle import describe_entries
-from .ledger import Entry, Kind, Ledger
-from .workspace import TODAY
+from .ledger import TODAY, Entry, Kind, Ledger
 
 
 def changes_of(ledger: Ledger, event_id: str, most: int | None = None) -> list[Change]:

@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass, replace
 
 from dynamo_core.errors import DynamoError
 from dynamo_core.event import Event, Trials, day_label, days_of
-from dynamo_core.event.definition import Builds
 from dynamo_core.event.scoring import SCORE, SCORE_REASON, days_over, scores_of, valid_trials
 from dynamo_core.intake import (
     Answers,
@@ -24,7 +23,7 @@ from dynamo_core.intake.merging import check_spares
 from dynamo_core.store import Assertion, Batch, Book, BookWriter, File, Tally, digest_of, encode_trials
 from dynamo_core.wording import counted
 
-from .builds import reason_for, with_builds
+from .builds import adopt_builds
 from .ledger import Ledger
 from .situation import Situation
 from .snapshots import Snapshot, StaleError, check_days, read_snapshot
@@ -187,15 +186,9 @@ def _store(book: BookWriter, now: Snapshot, upload: Upload, found: Preview, answ
             columns=[name for name in _unscored(outcome.merged) if name in found.reading.trials],
             answers=answers,
         )
-    adopt_builds(book, now, found.event.builds)
+    if found.event.builds != now.event.builds:
+        adopt_builds(book, found.event.builds)
     return Receipt(upload.name, number, book.revision, notes=found.notes, **asdict(tally))
-
-
-def adopt_builds(book: BookWriter, now: Snapshot, builds: Builds | None) -> None:
-    if builds and builds != now.event.builds:
-        book.reason, reason = reason_for(builds), book.reason
-        book.define(with_builds(now.toml, builds), now.event.plan_rows, (), now.event.earlier_rows)
-        book.reason = reason
 
 
 def _unscored(trials: Trials) -> Trials:

@@ -13,11 +13,14 @@ from dynamo_core.intake.files import decode
 from dynamo_core.intake.findings import NO_ANSWERS
 from dynamo_core.store import Batch, Decision, Entry, File, Kind, Store, StoredAssessment, UnknownEventError
 
+from .builds import ends_in_adoption
 from .compatibility import check_compatible
 from .snapshots import Snapshot, StaleError, check_days, read_snapshot
 from .withdrawals import Reversal, batch_numbered, reverse
 
 __all__ = [
+    "EVENINGS",
+    "TODAY",
     "Batch",
     "Decision",
     "Entry",
@@ -33,6 +36,8 @@ __all__ = [
 ]
 
 SNAPSHOTS_KEPT = 32
+TODAY, EVENINGS = "today", "evenings"
+"""The parts of a briefing."""
 
 
 class Ledger:
@@ -76,8 +81,11 @@ class Ledger:
         return replace(snapshot, trials=snapshot.trials.copy(deep=False), past=name != event_id)
 
     def _read_afresh(self, event_id: str, revision: int) -> Snapshot:
-        with self.store.reading(event_id, revision) as book:
-            return read_snapshot(book)
+        """Nobody saw the state between an entry and the choice of build that came with it, so both give the second."""
+        seen = self.store.find_briefing(event_id, revision, TODAY)
+        with self.store.reading(event_id) as book:
+            midway = not seen and revision < book.revision and ends_in_adoption(replace(book, revision=revision + 1))
+            return read_snapshot(replace(book, revision=revision + midway))
 
     def entries(self, event_id: str) -> list[Entry]:
         with self.store.reading(event_id) as book:

@@ -12,6 +12,7 @@ from dynamo_core.decision.planning import Design
 from dynamo_core.errors import DynamoError
 from dynamo_core.event import DAY, Day, Event, Plan, day_label, day_order, days_of, parse_event, remaining_days
 from dynamo_core.event.progress import carried_over, plan_progress
+from dynamo_core.event.suitability import running_faults
 from dynamo_core.intake import Answers, Upload, template_csv, trials_csv
 from dynamo_core.intake.plans import read_plan
 
@@ -90,19 +91,20 @@ def trial_template(now: Snapshot, advised: str | None = None) -> str:
 
 
 def plans_by_evening(ledger: Ledger, now: Snapshot) -> Callable[[Event, Day | None], Event]:
-    """Gives an event the plans and build weights that it had on an evening: the last before a later day's trials."""
+    """Gives an event the plans, limits and build weights of an evening: the last before a later day's trials."""
     versions = ledger.definitions(now.id)
     batches = [batch for batch in ledger.batches(now.id, now.revision) if batch.days and not batch.withdrawn]
 
     def planned_on(event: Event, day: Day | None) -> Event:
         later = (b.revision for b in batches if day is None or max(map(day_order, b.days)) > day_order(day))
         until = min(later, default=now.revision)
-        if now.trials[DAY].isna().any():
-            return event  # it has no plan, and an old one could not place these trials
         then = versions[max(revision for revision in versions if revision <= until)]
-        same_build = then.builds and event.builds and then.builds.current == event.builds.current
-        builds = then.builds if same_build else event.builds
-        return event.model_copy(update={"plans": then.plans, "builds": builds}).with_plan_rows(then.plan_rows)
+        if now.trials[DAY].notna().all():  # or else it has no plan, and an old one could not place these trials
+            event = event.model_copy(update={"plans": then.plans}).with_plan_rows(then.plan_rows)
+        if then.builds and event.builds and then.builds.current == event.builds.current:
+            event = event.model_copy(update={"builds": then.builds})
+        limited = event.model_copy(update={"limits": then.limits})
+        return event if any(running_faults(limited)) else limited  # today's costs may need today's limits
 
     return planned_on
 

@@ -20,10 +20,10 @@ from dynamo_core.intake.export import as_written
 from .chronicle import describe_entries
 from .decisions import ruling_of
 from .jobs import Job
-from .ledger import Batch, Entry, Kind, Ledger, Snapshot
+from .ledger import TODAY, Batch, Entry, Kind, Ledger, Snapshot
 from .revisions import versions
 from .studies import diagnosed
-from .workspace import TODAY, Briefing, Workspace
+from .workspace import Briefing, Workspace
 
 T = TypeVar("T")
 AMENDING = (Kind.SCORING, Kind.CORRECTION, Kind.WITHDRAWAL, Kind.RESTORATION)

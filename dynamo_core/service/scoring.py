@@ -19,8 +19,8 @@ from dynamo_core.intake.reading import why_days
 from dynamo_core.intake.statuses import status_meant
 from dynamo_core.store import BookWriter, Correction, State, decode_cells, encode_cells
 
+from .builds import adopt_builds
 from .chronicle import correction_words, scoring_words
-from .imports import adopt_builds
 from .ledger import Ledger
 from .snapshots import NUMBERED, Snapshot, StaleError, check_days, contradictions, read_snapshot, table_of
 
@@ -133,7 +133,8 @@ def _check(book: BookWriter, before: Snapshot, answers: Answers) -> None:
     choice = choose_builds(event, before.trials, valid_trials(trials), answers)
     if unanswered := [question for question in choice.questions if question.answer(answers) is None]:
         raise IntakeError("A new build would count", questions=unanswered)
-    adopt_builds(book, before, choice.builds)
+    if choice.builds and choice.builds != event.builds:
+        adopt_builds(book, choice.builds)
 
 
 def _check_ids(before: Trials, after: Trials, restarting: bool) -> None:

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 from dynamo_core.errors import DynamoError
 from dynamo_core.event import Event, Trials, parse_event
-from dynamo_core.event.builds import builds_in, tracks_builds
+from dynamo_core.event.builds import builds_in, named, tracks_builds
 from dynamo_core.event.names import fold
 from dynamo_core.event.scoring import valid_trials
 from dynamo_core.intake import has_restarting_ids, reconcile
 from dynamo_core.store import Batch, Book, BookWriter, History, State, decode_trials
 from dynamo_core.wording import counted
 
-from .builds import reason_for, with_builds
+from .builds import adopt_builds
 from .snapshots import Roll, check_days, contradictions, table_of
 
 
@@ -46,13 +46,19 @@ def reverse(book: BookWriter, number: int, withdraw: bool) -> Reversal:
         )
     book.set_withdrawn(number, withdraw)
     said = _follow_builds(book, table_of(event, before), trials) if tracks_builds(event) else ""
+    builds = [build.name for build in builds_in(event, valid_trials(trials))]
+    if len(builds) > 1 and book.definition()[1].builds is None:
+        raise DynamoError(
+            f"{_cannot(batch)}: the trials would be of several builds ({named(builds)}). Nothing was changed. "
+            "First say which is being judged, on the Upload page or with `dynamo builds`."
+        )
     found = _reversal(book.revision, batch, history, before, after)
     return replace(found, summary=found.summary + said)
 
 
 def _follow_builds(book: BookWriter, before: Trials, after: Trials) -> str:
     """The choice of build that came with an upload leaves with its last trial, and returns with it."""
-    (toml, event), choices = book.definition(), [parse_event(text).builds for text in book.versions()]
+    event, choices = book.definition()[1], [parse_event(text).builds for text in book.versions()]
     was, now = ({fold(build.name) for build in builds_in(event, valid_trials(trials))} for trials in (before, after))
     first = choices.index(event.builds)
     if event.builds and fold(event.builds.current) in was - now:
@@ -61,9 +67,7 @@ def _follow_builds(book: BookWriter, before: Trials, after: Trials) -> str:
         fitting = [one for one in choices[first:] if one and fold(one.current) in now - was]
     if not fitting or fitting[-1] == event.builds:
         return ""
-    book.reason = reason_for(fitting[-1]) if fitting[-1] else "Went back to judging the one build that has trials"
-    book.define(with_builds(toml, fitting[-1]), event.plan_rows, (), event.earlier_rows)
-    return f" {book.reason}."
+    return f" {adopt_builds(book, fitting[-1])}."
 
 
 def batch_numbered(book: Book, number: int) -> Batch:

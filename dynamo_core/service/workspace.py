@@ -13,11 +13,9 @@ from dynamo_core.event import days_of
 from dynamo_core.store import StoreError
 
 from .jobs import Job, Jobs
-from .ledger import Ledger, Snapshot
+from .ledger import EVENINGS, TODAY, Ledger, Snapshot
 from .plans import plans_by_evening
 from .situation import Situation
-
-TODAY, EVENINGS = "today", "evenings"
 
 log = logging.getLogger(__name__)
 

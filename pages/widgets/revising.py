@@ -32,6 +32,8 @@ def register_effect(app: Dash, workspace: Workspace) -> None:
         if entry.kind is not Kind.DEFINITION or now.trials.empty:
             return None, True
         then = workspace.ledger.snapshot(f"{now.id}@{now.revision - 1}")
+        if then.revision == now.revision:
+            return None, True  # the change came with trials, and has no effect of its own to show
         before, after = (workspace.assessment(state).glance(0.1) for state in (then, now))
         if before.result is None or after.result is None:
             waiting = before.running or after.running

@@ -6,9 +6,12 @@ from dynamo_core.decision import Assessment
 from dynamo_core.errors import DynamoError
 from dynamo_core.intake import Upload
 from dynamo_core.service import decisions, situation
+from dynamo_core.service.builds import set_builds
 from dynamo_core.service.history import changes_of
 from dynamo_core.service.imports import import_uploads
 from dynamo_core.service.ledger import StaleError
+from dynamo_core.service.report import reported
+from dynamo_core.service.scoring import score_trials
 from dynamo_core.service.workspace import Workspace
 
 EVENT = b"""
@@ -22,9 +25,10 @@ limits = { max_trials = 12 }
 """
 
 
-def add(workspace, day, *results):
-    rows = "".join(f"{day}-{number},{day},{result}\n" for number, result in enumerate(results))
-    import_uploads(workspace.ledger, "e", [Upload(f"{day}.csv", f"trial,day,hit\n{rows}".encode())], {}, "analyst")
+def add(workspace, day, *results, status="", **answers):
+    rows = "".join(f"{day}-{number},{day},{result},{status}\n" for number, result in enumerate(results))
+    upload = Upload(f"{day}.csv", f"trial,day,hit,status\n{rows}".encode())
+    import_uploads(workspace.ledger, "e", [upload], {"earlier-builds": "drop", **answers}, "analyst")
     return workspace.ledger.snapshot("e")
 
 
@@ -117,3 +121,42 @@ def test_a_briefing_reproduces_after_a_withdrawal_and_an_upgrade(workspace, tmp_
     assert len(then.evenings) == 3
     assert (then.assessment, then.evenings) == (monday.assessment, monday.evenings)
     assert now.assessment.perfect_information == -1
+
+
+def test_an_entry_that_brought_a_choice_of_build_opens_with_that_choice(workspace):
+    ledger = workspace.ledger
+    add(workspace, 1, 0, 0, build="A")
+    add(workspace, 2, 1, 1, build="B")
+    pending = add(workspace, 3, 1, status="pending", build="C")
+    score_trials(ledger, pending, pending.roll.keys[-1:], "valid", "analyst", "Seen", {"earlier-builds": "pool"})
+    ledger.withdraw("e", 3, "analyst")
+    ledger.restore("e", 3, "analyst")
+    set_builds(ledger, add(workspace, 4, 0, build="C"), "C", "drop", None, "analyst", "The seeker changed")
+    states = [ledger.snapshot(f"e@{change.revision}") for change in reversed(changes_of(ledger, "e"))]
+    hits = [workspace.assessment(state).wait().outcomes["hit"]["a"] - 1 for state in states]
+    assert [state.revision for state in states] == [1, 2, 4, 4, 5, 7, 7, 9, 9, 11, 11, 12, 13]
+    assert hits == [0, 0, 2, 2, 2, 3, 3, 2, 2, 3, 3, 3, 1]
+    assert "covers build B" in reported(workspace, states[2]).wait().html
+
+
+def test_a_restoration_never_leaves_several_builds_and_no_choice(workspace):
+    add(workspace, 1, 0, 0, build="A")
+    workspace.ledger.withdraw("e", 1, "analyst")
+    now = add(workspace, 2, 1, build="B")
+    with pytest.raises(DynamoError, match=r"cannot be restored.*several builds \(A, B\)"):
+        workspace.ledger.restore("e", 1, "analyst")
+    set_builds(workspace.ledger, now, "B", "drop", None, "director", "The seeker changed")
+    assert workspace.ledger.restore("e", 1, "analyst").added == 2
+
+
+def test_earlier_evenings_keep_the_limits_that_they_had(workspace):
+    add(workspace, 1, *[1, 0] * 3)
+    now = add(workspace, 2, *[1, 0] * 3)
+    shown = workspace.briefing("e", 60).evenings
+    assert shown[-1].assessment.recommendation != "continue"
+    workspace.ledger.revise_plans("e", now.toml.replace("= 12", "= 30"), {}, "director", "More rounds", now.revision)
+    assert workspace.briefing("e", 60).evenings[:-1] == shown[:-1]
+    add(workspace, 3, 1, 0)
+    *earlier, raised, _ = workspace.briefing("e", 60).evenings
+    assert tuple(earlier) == shown[:-1]
+    assert raised.assessment.plans["trial by trial"].days_left == 18
