@@ -20,13 +20,14 @@ from dynamo_core.intake import (
 )
 from dynamo_core.intake.builds import choose_builds, labelled
 from dynamo_core.intake.merging import check_spares
+from dynamo_core.intake.repeats.withdrawn import with_handwork
 from dynamo_core.store import Assertion, Batch, Book, BookWriter, File, Tally, digest_of, encode_trials
 from dynamo_core.wording import counted
 
 from .builds import adopt_builds
 from .ledger import Ledger
 from .situation import Situation
-from .snapshots import Snapshot, StaleError, check_days, read_snapshot
+from .snapshots import Snapshot, StaleError, check_days, contradictions, read_snapshot
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,11 +131,17 @@ def _preview(now: Snapshot, batches: Sequence[Batch], upload: Upload, reading: R
     seen = any(batch.digest == digest and batch.days == days and not batch.withdrawn for batch in batches)
     outcome = reconcile(now.event, now.all_trials, reading.trials, answers, seen=seen, overruled=now.roll.overruled)
     outcome = labelled(now.event, outcome, answers)
+    for gone in now.departed if outcome.new else ():
+        awaited = gone.awaited or batches[gone.upload - 1].digest == digest
+        outcome = with_handwork(now.event, outcome, replace(gone, awaited=awaited), answers)
     problems, notes = [*reading.problems, *outcome.problems], [*reading.notes]
     notes += [Problem(note, "") for note in outcome.notes]
     for day in days_of(reading.trials.loc[list(outcome.new)]):
         if day in now.closed_by_hand:
             notes.append(Problem(f"The file adds trials to {day_label(day)}, which is closed.", "They still count."))
+    for position, fault in contradictions(now.event, outcome.merged) if outcome.returned else ():
+        fault = f"As it was scored and corrected by hand, this trial would {fault}."
+        problems.append(Problem(fault, "Mend the row, or say that it is another trial.", outcome.vouched.get(position)))
     try:
         check_days(now.event, outcome.merged, now.closed_by_hand)
     except DynamoError as error:
@@ -167,7 +174,7 @@ def _check_still_as_previewed(book: Book, then: Snapshot, upload: Upload, found:
 
 
 def _effect(outcome: Reconciliation) -> object:
-    return outcome.new, outcome.changed, sorted(encode_trials(outcome.removed))
+    return outcome.new, outcome.changed, outcome.returned, sorted(encode_trials(outcome.removed))
 
 
 def _store(book: BookWriter, now: Snapshot, upload: Upload, found: Preview, answers: Answers) -> Receipt:
@@ -205,5 +212,10 @@ def _assertions(known: Sequence[int], first_new: int, outcome: Reconciliation, r
     for (position, row), text, score in zip(outcome.vouched.items(), cells, scores_of(trials), strict=True):
         # A file vouches for a score only if it states it, so that withdrawing the one that did takes it away.
         own = stated.get(row) == score.status or (keys[position] >= first_new and bool(score.reason))
-        said.append(Assertion(keys[position], text, row, score if own else None))
+        if position in outcome.returned:
+            # It takes its old key, and so its history. No standing upload speaks for it, so this one says everything.
+            (whole,) = encode_trials(_unscored(outcome.merged.iloc[[position]]))
+            said.append(Assertion(outcome.returned[position], whole, row, score))
+        else:
+            said.append(Assertion(keys[position], text, row, score if own else None))
     return [*said, *(Assertion(key, None) for key in removed)]

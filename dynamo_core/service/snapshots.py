@@ -22,7 +22,8 @@ from dynamo_core.event.scoring import (
 )
 from dynamo_core.event.spend import Spend, spend_by_status
 from dynamo_core.event.stages import stage_columns
-from dynamo_core.store import Book, Decision, State, decode_trials
+from dynamo_core.intake.repeats.withdrawn import Departed
+from dynamo_core.store import Book, Decision, History, Kind, State, decode_trials
 from dynamo_core.wording import counted
 
 NUMBERED = "no."
@@ -77,6 +78,8 @@ class Snapshot:
     """Each `[builds]` that the event has had, oldest first."""
     decision: Decision | None = None
     """The one that has closed the event."""
+    departed: tuple[Departed, ...] = ()
+    """The withdrawn uploads that took scores or corrections away, latest first."""
     past: bool = False
     """It was asked for as `ID@REVISION`, so it shows what was shown then."""
 
@@ -104,12 +107,11 @@ def read_snapshot(book: Book) -> Snapshot:
     (toml, event), history = book.definition(), book.history()
     state = history.state(history.withdrawn)
     columns = [name for batch in book.batches() if not batch.withdrawn for name in batch.columns]
-    overruled = history.overruled(state)
     roll = Roll(
         table_of(event, state, columns),
         tuple(state),
         tuple(trial.batch for trial in state.values()),
-        {position: overruled[key] for position, key in enumerate(state) if key in overruled},
+        _by_position(history.overruled(state), state),
     )
     valid = is_valid(roll.trials).tolist()
     choices = tuple(filter(None, (parse_event(text).builds for text in book.versions()))) if event.builds else ()
@@ -126,7 +128,28 @@ def read_snapshot(book: Book) -> Snapshot:
         closed_by_hand=history.closed,
         build_choices=choices,
         decision=book.decisions()[-1] if book.decided else None,
+        departed=tuple(_departed(event, history, state)),
     )
+
+
+def _by_position(overruled: Mapping[int, Overruled], state: State) -> dict[int, Overruled]:
+    return {position: overruled[key] for position, key in enumerate(state) if key in overruled}
+
+
+def _departed(event: Event, history: History, standing: State) -> Iterator[Departed]:
+    missing, withdrawn = history.handled - standing.keys(), history.withdrawn
+    latest = {entry.batch: entry for entry in history.entries if entry.batch}
+    uploaded = [
+        entry.revision for entry in history.entries if entry.kind is Kind.BATCH and entry.batch not in withdrawn
+    ]
+    for number in sorted(withdrawn, reverse=True):
+        if missing.isdisjoint(history.asserted[number]):
+            continue
+        gone = {key: trial for key, trial in history.state(withdrawn - {number}).items() if key not in standing}
+        if overruled := {key: past for key, past in history.overruled(gone).items() if key in missing}:
+            awaited = latest[number].revision > max(uploaded, default=0)
+            yield Departed(number, table_of(event, gone), tuple(gone), _by_position(overruled, gone), awaited)
+        missing -= gone.keys()
 
 
 def table_of(event: Event, state: State, columns: Sequence[str] = ()) -> Trials:

@@ -148,6 +148,6 @@ def _reversal(revision: int, batch: Batch, history: History, before: State, afte
     if by_hand := len(removed & history.overruled(before).keys()):
         summary += (
             f" Scores and corrections made by hand leave with their {counted(by_hand, 'trial')}: "
-            "uploading the file afresh would not bring them back."
+            "restoring the upload, or uploading those trials again, brings them back."
         )
     return Reversal(revision, len(added), len(removed), len(changed), held, summary)

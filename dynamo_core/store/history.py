@@ -62,6 +62,12 @@ class History:
     def closed(self) -> frozenset[Day]:
         return closed_days(self.entries)
 
+    @property
+    def handled(self) -> set[int]:
+        """The trials that were ever scored or corrected by hand."""
+        scored = (self.scored[entry.revision] for entry in self.entries if entry.kind is Kind.SCORING)
+        return set[int]().union(*scored, *self.corrected.values())
+
     def until(self, revision: int) -> "History":
         corrected = {made: said for made, said in self.corrected.items() if made <= revision}
         return replace(self, entries=self.entries[:revision], corrected=corrected)

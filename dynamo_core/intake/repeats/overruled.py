@@ -23,19 +23,23 @@ def as_the_file_knows(
 
     Such a row then matches its trial like any repeat, and differs from it only where the file has news.
     """
-    places = {name: place for place, name in enumerate(columns)}
     stated = any(row.status for row in rows)
     formers = {
-        stored[position]: [{places[n]: v for n, v in old.items()} for old in past.cells if old.keys() <= places.keys()]
+        stored[position]: placed(past, columns)
         for position, past in overruled.items()
         # Where the file has statuses, they decide which row goes to a corrected trial and which to its scored twin.
         if past.cells or stated
     }
     if not any(formers.values()):
         return stored, 0
-    undone = {trial: _undone(trial, row, formers) for row, trial in _find(stored, rows, formers).items()}
-    stale = sum(old.cells != trial.cells for trial, old in undone.items())
-    return [undone.get(trial, trial) for trial in stored], stale
+    as_filed = {trial: undone(trial, row, formers) for row, trial in find_rows(stored, rows, formers).items()}
+    stale = sum(old.cells != trial.cells for trial, old in as_filed.items())
+    return [as_filed.get(trial, trial) for trial in stored], stale
+
+
+def placed(past: Overruled, columns: Sequence[str]) -> list[dict[int, Any]]:
+    places = {name: place for place, name in enumerate(columns)}
+    return [{places[name]: cell for name, cell in old.items()} for old in past.cells if old.keys() <= places.keys()]
 
 
 def with_exact_marks(event: Event, overruled: Mapping[int, Overruled]) -> dict[int, Overruled]:
@@ -58,7 +62,7 @@ def handwork_notes(matching: Matching, stale: int, overruled: Mapping[int, Overr
         yield f"Replacing removes {counted(lost, 'trial')} scored or corrected by hand. New rows do not inherit that."
 
 
-def _find(stored: list[Row], rows: list[Row], formers: Formers) -> Pairs:
+def find_rows(stored: list[Row], rows: list[Row], formers: Formers) -> Pairs:
     """The row for each corrected trial: by its id, or else by values that no uncorrected trial accounts for."""
     restarting = ids_restart(stored) or ids_restart(rows)
     named = [row for row in rows if row.id is not None]
@@ -90,7 +94,7 @@ def _by_values(rows: list[Row], trials: list[Row], formers: Formers) -> Pairs:
     for trial in trials:
         for day in {None, trial.day, *(old[1] for old in formers[trial] if 1 in old)}:
             for row in near.get((day, trial.apart_from(corrected)), ()):
-                old = _undone(trial, row, formers)
+                old = undone(trial, row, formers)
                 if old.values == row.values and row.day in (None, old.day) and not ids_conflict(row, old):
                     closeness = (
                         8 * (old.others == row.others) + 4 * (not row.rescores(trial)) + (old.cells == trial.cells)
@@ -103,7 +107,7 @@ def _by_values(rows: list[Row], trials: list[Row], formers: Formers) -> Pairs:
     return {candidates[row]: trials[trial] for row, trial in chosen if worth[row][trial]}
 
 
-def _undone(trial: Row, row: Row, formers: Formers) -> Row:
+def undone(trial: Row, row: Row, formers: Formers) -> Row:
     cells, said = list(trial.cells), row.cells
     for old in formers[trial]:
         if all(said[place] == value for place, value in old.items()):

@@ -1,6 +1,6 @@
 """What the user is asked when a file overlaps the trials already stored."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from dynamo_core.event import Day, day_label, day_order
 from dynamo_core.intake.findings import Question
@@ -90,6 +90,19 @@ def coinciding(day: Day | None, equal: int) -> Question:
     )
     choices = {SKIP: "the same trials: do not count them again", ADD: "further trials with the same values: add them"}
     return Question(REPEATS, text, choices, _scope(day))
+
+
+def withdrawn(upload: int, rows: Sequence[int]) -> Question:
+    """Rows like trials that were scored or corrected by hand, and then left with their upload."""
+    text = (
+        f"The file has {counted(len(rows), 'row')} (such as row {min(rows)}) that may stand for trials of withdrawn "
+        f"upload {upload} which were scored or corrected by hand. Are they the same trials?"
+    )
+    choices = {
+        CORRECT: "the same trials: keep the scores and corrections, and take the rest from the file",
+        ADD: "different trials: take the rows just as they are",
+    }
+    return Question(CHANGED, text, choices, f"upload {upload}")
 
 
 def _for(days: Iterable[Day | None]) -> str:

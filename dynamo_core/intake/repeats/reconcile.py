@@ -71,6 +71,8 @@ class Reconciliation:
     """The repeated rows that give a stored trial its first id."""
     vouched: Mapping[int, int] = field(default_factory=dict)
     """For each trial that the file bears out, its position in `merged` and the row that does so."""
+    returned: Mapping[int, int] = field(default_factory=dict)
+    """For each new trial that had left with a withdrawn upload, its position in `merged` and its key in the ledger."""
     untold: tuple[str, ...] = ()
     """The model's columns of which the file says nothing, and for which it does not vouch."""
     problems: tuple[Problem, ...] = ()
