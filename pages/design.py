@@ -15,7 +15,6 @@ from dynamo_core.roles import Role, needs, visitor
 from dynamo_core.service.jobs import Job
 from dynamo_core.service.ledger import Snapshot
 from dynamo_core.service.plans import adopt, run_list
-from dynamo_core.service.revisions import checked_reason
 from dynamo_core.service.studies import designed
 from dynamo_core.service.workspace import Workspace
 
@@ -132,7 +131,6 @@ def register(app: Dash, workspace: Workspace) -> None:
         visitor().require(Role.DIRECTOR)
         then, job = job_of(event_id, request)
         try:
-            why = checked_reason(why, needed=bool(then.roll.keys))
             adopt(ledger, then, design := job.wait(), visitor().name, why, beside=beside)
         except DynamoError as error:
             return no_update, notice(str(error), "error")

@@ -16,7 +16,6 @@ from dynamo_core.intake import Answers, IntakeError
 from dynamo_core.roles import Role, needs, visitor
 from dynamo_core.service import plans
 from dynamo_core.service.ledger import Snapshot
-from dynamo_core.service.revisions import checked_reason
 from dynamo_core.service.workspace import Workspace
 
 from .widgets.basics import (
@@ -35,7 +34,7 @@ from .widgets.basics import (
     table,
 )
 from .widgets.files import ask, drop_zone, gather_answers, problems_table
-from .widgets.revising import REASON, effect_card, reason_field
+from .widgets.revising import effect_card, show_effect
 from .widgets.shell import EVENT_ID, PULSE, THEME, Visit, event_link, theme_of
 
 PATH, TITLE, ROLE = "plan", "Plans", Role.VIEWER
@@ -53,7 +52,7 @@ def layout(visit: Visit) -> Children:
     ]
     stores = [dcc.Store(id="plan-revision"), dcc.Store(id="plan-changed")]
     adder = [_adder(visit.snapshot.event)] if visit.role >= Role.DIRECTOR else []
-    side = [reason_field("Reason for adding, revising or removing a plan"), *adder, effect_card()]
+    side = [*adder, effect_card()]
     return html.Div(
         [html.Div([*overview, *stores], className="stack"), html.Div(side, className="stack")], className="split"
     )
@@ -69,7 +68,7 @@ def _adder(event: Event) -> Children:
         html.Div(
             [
                 field("Name", dcc.Input(id="plan-name", value=""), "An existing name revises that plan."),
-                button("Save plan", "plan-save", "primary"),
+                button("Show the effect", "plan-try", "primary"),
             ],
             id="plan-ready",
             className="row",
@@ -129,21 +128,18 @@ def register(app: Dash, workspace: Workspace) -> None:
         Input({"type": "plan-act", "act": ALL}, "n_clicks"),
         State("plan-shown", "value"),
         State("plan-revision", "data"),
-        REASON,
         EVENT_ID,
         prevent_initial_call=True,
     )
     @needs(Role.ANALYST)
-    def act(_clicks: object, name: str, revision: int, why: str, event_id: str) -> Any:
+    def act(_clicks: object, name: str, revision: int, event_id: str) -> Any:
         if not (source := clicked("plan-act")):
             return no_update
         seen, author = ledger.snapshot(event_id, revision), visitor().name
         visitor().require(_role_for(source["act"]))
         match source["act"]:
-            case "remove":
-                plans.remove_plan(ledger, seen, name, author, checked_reason(why, needed=bool(seen.roll.keys)))
-            case "carry-next" | "carry-extra" as how:
-                plans.carry_over(ledger, seen, name, author, extra_day=how == "carry-extra")
+            case "remove" | "carry-next" | "carry-extra" as how:
+                show_effect(ledger, seen, how, name=name)
             case "close":
                 ledger.close_day(event_id, days_of(seen.trials)[-1], author)
             case reopen:
@@ -157,31 +153,29 @@ def register(app: Dash, workspace: Workspace) -> None:
         Output("plan-ready", "hidden"),
         Output("plan-name", "value"),
         Input("plan-files", "data"),
-        Input("plan-save", "n_clicks"),
+        Input("plan-try", "n_clicks"),
         State("plan-answers", "data"),
         State("plan-name", "value"),
-        REASON,
         EVENT_ID,
         prevent_initial_call=True,
     )
     @needs(Role.DIRECTOR)
-    def save(
-        files: list[dict[str, str]] | None, _clicks: int, answers: Answers, name: str, why: str, event_id: str
+    def check(
+        files: list[dict[str, str]] | None, _clicks: int, answers: Answers, name: str, event_id: str
     ) -> list[Any]:
         if not files:
             return [None, True, no_update]
         now, file_name = ledger.snapshot(event_id), files[0]["name"]
-        if not clicked("plan-save"):
+        if not clicked("plan-try"):
             return [html.P(f"File: {file_name}", className="muted"), False, plans.name_for(now, file_name)]
         try:
-            why = checked_reason(why, needed=bool(now.roll.keys))
-            plans.upload_plan(ledger, now, name or "", ledger.staged(files[0]["token"]), answers, visitor().name, why)
+            show_effect(ledger, now, "upload", name=name or "", token=files[0]["token"], answers=answers)
         except IntakeError as error:
             problems = [notice("Nothing was saved.", "error"), problems_table(error.problems)] if error.problems else []
             return [[*ask("plan", error.questions, answers), *problems], False, no_update]
         except DynamoError as error:
             return [notice(str(error), "error"), False, no_update]
-        return [notice(f"Saved the plan “{name}”.", "success"), True, no_update]
+        return [html.P(f"File: {file_name}", className="muted"), False, no_update]
 
 
 def _worth(now: Snapshot, assessment: Assessment | None, step: str | None, error: str | None) -> Children:

@@ -4,10 +4,12 @@ from typing import TYPE_CHECKING
 
 import tomlkit
 
+from dynamo_core.errors import DynamoError
 from dynamo_core.event.definition import Builds
 from dynamo_core.intake.builds import stated_builds
 from dynamo_core.store import Book, BookWriter, Kind
 
+from .edits import Edit
 from .snapshots import Snapshot
 
 if TYPE_CHECKING:
@@ -19,11 +21,15 @@ _MOVE_TRIALS = (Kind.BATCH, Kind.SCORING, Kind.CORRECTION, Kind.WITHDRAWAL, Kind
 def set_builds(
     ledger: "Ledger", now: Snapshot, current: str, earlier: str, discount: str | None, author: str, why: str = ""
 ) -> str:
-    builds = stated_builds(now.event, current, earlier, discount)
-    if builds != now.event.builds:
-        text, reason = with_builds(now.toml, builds), reason_for(builds) + (f": {why}" if why else "")
-        ledger.revise_plans(now.address, text, now.event.plan_rows, author, reason, now.revision)
-    return f"{reason_for(builds)}."
+    edit = with_choice(now, current, earlier, discount)
+    edit.save(ledger, author, why)
+    return f"{edit.what}."
+
+
+def with_choice(now: Snapshot, current: str, earlier: str, discount: str | None) -> Edit:
+    if (builds := stated_builds(now.event, current, earlier, discount)) == now.event.builds:
+        raise DynamoError("That is already how the builds count. Nothing was changed.")
+    return Edit(now, with_builds(now.toml, builds), now.event.plan_rows, reason_for(builds))
 
 
 def adopt_builds(book: BookWriter, builds: Builds | None) -> str:

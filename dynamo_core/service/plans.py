@@ -1,7 +1,8 @@
 """Revising an event's plans in mid-test. Each revision is a new version of the definition; the old ones stay."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from datetime import date
 from pathlib import PureWindowsPath
 
@@ -16,12 +17,11 @@ from dynamo_core.event.suitability import running_faults
 from dynamo_core.intake import Answers, Upload, template_csv, trials_csv
 from dynamo_core.intake.plans import read_plan
 
+from .edits import Edit
 from .ledger import Ledger, Snapshot
 
 
-def upload_plan(
-    ledger: Ledger, now: Snapshot, name: str, upload: Upload, answers: Answers, author: str, why: str = ""
-) -> None:
+def with_upload(now: Snapshot, name: str, upload: Upload, answers: Answers) -> Edit:
     """Add a plan, or revise the one of that name."""
     if not (name := name.strip()):
         raise DynamoError("Give the plan a name.")
@@ -36,7 +36,7 @@ def upload_plan(
             "on trials is reached. Number its days on from today. Nothing was saved."
         )
     plans = {**now.event.plan_rows, name: _after_the_past(now, now.event.plan_rows.get(name), rows)}
-    _revise(ledger, now, plans, author, f"Uploaded the plan '{name}'", why, [upload])
+    return replace(_with_plans(now, plans, f"Uploaded the plan '{name}'"), files=[upload])
 
 
 def name_for(now: Snapshot, file_name: str) -> str:
@@ -52,17 +52,18 @@ def adopt(ledger: Ledger, now: Snapshot, design: Design, author: str, why: str =
     plans = {**now.event.plan_rows, design.name: design.plan}
     if not beside:
         plans = {design.name: _after_the_past(now, next(iter(now.event.plan_rows.values()), None), design.plan)}
-    _revise(ledger, now, plans, author, f"Adopted the plan '{design.name}'", why)
+    _with_plans(now, plans, f"Adopted the plan '{design.name}'").save(ledger, author, why)
 
 
-def remove_plan(ledger: Ledger, now: Snapshot, name: str, author: str, why: str = "") -> None:
+def without_plan(now: Snapshot, name: str) -> Edit:
     kept = {other: rows for other, rows in now.event.plan_rows.items() if other != name}
-    _revise(ledger, now, kept, author, f"Removed the plan '{name}'", why)
+    return _with_plans(now, kept, f"Removed the plan '{name}'")
 
 
-def carry_over(ledger: Ledger, now: Snapshot, name: str, author: str, *, extra_day: bool) -> None:
+def with_missed_carried(now: Snapshot, name: str, *, extra_day: bool) -> Edit:
     rows = carried_over(now.event, plan_named(now, name), now.trials, now.closed, extra_day=extra_day)
-    _revise(ledger, now, {**now.event.plan_rows, name: rows}, author, f"Carried over the missed trials of '{name}'")
+    edit = _with_plans(now, {**now.event.plan_rows, name: rows}, f"Carried over the missed trials of '{name}'")
+    return replace(edit, routine=True)
 
 
 def missed_trials(now: Snapshot, name: str | None) -> int:
@@ -125,15 +126,7 @@ def _after_the_past(now: Snapshot, old: Plan | None, new: Plan) -> Plan:
     )
 
 
-def _revise(
-    ledger: Ledger,
-    now: Snapshot,
-    plans: Mapping[str, Plan],
-    author: str,
-    what: str,
-    why: str = "",
-    files: Sequence[Upload] = (),
-) -> None:
+def _with_plans(now: Snapshot, plans: Mapping[str, Plan], what: str) -> Edit:
     document = tomlkit.parse(now.toml)
     document.pop("plans", None)
     if plans:
@@ -143,4 +136,4 @@ def _revise(
             table[name] = {"file": stated.file if stated else re.sub(r"[^\w-]+", "-", name) + ".csv"}
     text = tomlkit.dumps(document)
     parse_event(text, "The revised event")
-    ledger.revise_plans(now.address, text, plans, author, f"{what}: {why}" if why else what, now.revision, files)
+    return Edit(now, text, plans, what)

@@ -15,6 +15,7 @@ from dynamo_core.intake.files import decode
 from dynamo_core.store import Book, Entry, File, Kind
 
 from .compatibility import check_compatible
+from .edits import Edit, checked_reason
 from .ledger import Ledger
 from .setup.draft import Draft
 from .setup.files import EVENT_FILE, named_files, read_draft
@@ -66,6 +67,14 @@ def propose(ledger: Ledger, event_id: str, draft: Draft) -> Proposal:
         return _proposal(book, draft, event)
 
 
+def propose_edit(ledger: Ledger, edit: Edit, begun: int) -> Proposal:
+    """`begun` is the revision at which the person asked for it."""
+    now = edit.now
+    event = parse_event(edit.toml).with_plan_rows(edit.plan_rows).with_earlier_rows(now.event.earlier_rows)
+    with ledger.store.reading(now.id, now.revision) as book:
+        return _proposal(book, Draft(edit.toml, f"{now.id}@{begun}"), event)
+
+
 def revise(ledger: Ledger, event_id: str, draft: Draft, author: str, reason: str, seen: int) -> int:
     """`seen` is the revision at which the effect was shown. Returns the new revision."""
     event = read_draft(ledger, draft)
@@ -79,12 +88,6 @@ def revise(ledger: Ledger, event_id: str, draft: Draft, author: str, reason: str
             raise StaleError("The trials have changed since the effect was shown. Nothing was saved. Check it again.")
         book.define(draft.toml, event.plan_rows, [File(file.name, file.content) for file in files], event.earlier_rows)
         return book.revision
-
-
-def checked_reason(reason: str | None, *, needed: bool) -> str:
-    if not (reason := (reason or "").strip()) and needed:
-        raise DynamoError("This event has trials, so a change needs a reason. Nothing was saved.")
-    return reason
 
 
 def stamped(now: Snapshot, toml: str) -> str:

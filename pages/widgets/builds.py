@@ -6,14 +6,12 @@ from dynamo_core.errors import DynamoError
 from dynamo_core.event.builds import builds_in, named, tracks_builds
 from dynamo_core.figures.formats import capitalised, counted
 from dynamo_core.intake.builds import TREATMENTS
-from dynamo_core.roles import Role, needs, visitor
-from dynamo_core.service.builds import set_builds
+from dynamo_core.roles import Role, needs
 from dynamo_core.service.ledger import Snapshot
-from dynamo_core.service.revisions import checked_reason
 from dynamo_core.service.workspace import Workspace
 
 from .basics import Children, button, card, clicked, field, notice
-from .revising import REASON, effect_card, reason_field
+from .revising import effect_card, show_effect
 from .shell import EVENT_ID, REVISION
 
 
@@ -27,12 +25,11 @@ def builds_card() -> Children:
             [html.Legend("Trials of other builds"), dcc.RadioItems(choices, id="builds-earlier")], className="question"
         ),
         html.Div(discount, id="builds-discount-field"),
-        reason_field(),
-        html.Div(button("Apply", "builds-apply"), className="row"),
+        html.Div(button("Show the effect", "builds-apply"), className="row"),
         html.Div(id="builds-receipt"),
-        effect_card(),
     ]
-    return html.Div(card("Builds", *body, style="stack"), id="builds-card", className="for-director", hidden=True)
+    cards = [card("Builds", *body, style="stack"), effect_card()]
+    return html.Div(cards, id="builds-card", className="for-director stack", hidden=True)
 
 
 def register_builds(app: Dash, workspace: Workspace) -> None:
@@ -71,25 +68,21 @@ def register_builds(app: Dash, workspace: Workspace) -> None:
         State("builds-current", "value"),
         State("builds-earlier", "value"),
         State("builds-discount", "value"),
-        REASON,
         EVENT_ID,
         prevent_initial_call=True,
     )
     @needs(Role.DIRECTOR)
-    def apply(
-        _clicks: int, current: str | None, earlier: str | None, discount: str | None, why: str, event_id: str
-    ) -> Children:
+    def apply(_clicks: int, current: str | None, earlier: str | None, discount: str | None, event_id: str) -> Children:
         if not clicked("builds-apply"):
             return None
         if not earlier:
             return notice("Choose how the trials of other builds count.", "error")
         now, weight = workspace.ledger.snapshot(event_id), (discount or "") if earlier == "discount" else None
         try:
-            why = checked_reason(why, needed=bool(now.roll.keys))
-            said = set_builds(workspace.ledger, now, current or "", earlier, weight, visitor().name, why)
+            show_effect(workspace.ledger, now, "builds", current=current or "", earlier=earlier, discount=weight)
         except DynamoError as error:
             return notice(str(error), "error")
-        return notice(said, "success")
+        return None
 
 
 def _tested(now: Snapshot) -> str:

@@ -74,17 +74,19 @@ def test_missed_trials_are_carried_over_and_a_plan_is_added(site):
     page.get_by_role("button", name="Close day 4").click()
     expect(page.locator("#plan-actions")).to_contain_text("Not run: 3 planned trials of day 4")
     page.get_by_role("button", name="Carry over to the next day").click()
+    page.get_by_role("button", name="Save the change").click()
     expect(page.locator("#plan-actions")).not_to_contain_text("Not run")
     assert planned("baseline")[[4, 5, 6]].tolist() == [15, 21, 18]
 
     choose(page, Upload("cheap.csv", b"day,munition\n5,Type 1\n5,Type 1\n6,Type 2\n"))
     expect(page.locator("#plan-name")).to_have_value("cheap")
-    page.get_by_role("button", name="Save plan").click()
-    expect(page.locator("#plan-check")).to_contain_text("needs a reason")
-    page.get_by_label("Reason for adding").fill("Type 3 is scarce")
-    page.get_by_role("button", name="Save plan").click()
-    expect(page.locator("#change-effect")).to_contain_text("Uploaded the plan 'cheap': Type 3 is scarce")
+    page.get_by_role("button", name="Show the effect").click()
     expect(page.locator("#change-effect")).to_contain_text("Continue is worth")
-    expect(page.locator("#plan-check")).to_contain_text("Saved the plan “cheap”")
+    page.get_by_role("button", name="Save the change").click()
+    expect(page.locator("#change-receipt")).to_contain_text("needs a reason")
+    assert list(site.ledger.snapshot(event_id).event.plans) == ["baseline"]
+    page.get_by_label("Reason for the change").fill("Type 3 is scarce")
+    page.get_by_role("button", name="Save the change").click()
+    expect(page.locator("#change-receipt")).to_contain_text("Uploaded the plan 'cheap'")
     expect(page.locator("#plans-worth tr", has_text="cheap")).to_contain_text("$93k")
     assert planned("cheap").to_dict() == {5: 2, 6: 1}

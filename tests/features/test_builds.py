@@ -93,7 +93,9 @@ def test_an_upload_asks_and_stores_the_answer_and_history_keeps_each_evening(tmp
     assert (found.trials, found.cases["Hits"].trials) == (6, 2)
     for day, then in enumerate(evenings, start=1):
         assert Situation.of(now).on_evening(day, now.build_choices).fingerprint == Situation.of(then).fingerprint
-    set_builds(ledger, now, "b", "pool", None, "me")
+    with pytest.raises(DynamoError, match="needs a reason"):
+        set_builds(ledger, now, "b", "pool", None, "me")
+    set_builds(ledger, now, "b", "pool", None, "me", "The builds are alike")
     now = ledger.snapshot("e")
     assert "moved to C" in advice(now.event, assess(now.event, now.trials)).cautions[0]
     ledger.close()

@@ -10,6 +10,7 @@ from dynamo_core.paths import EXAMPLES
 from dynamo_core.service import plans
 from dynamo_core.service.demo import Demo
 from dynamo_core.service.imports import import_uploads
+from dynamo_core.service.revisions import propose_edit
 from dynamo_core.service.situation import Situation
 from dynamo_core.service.workspace import Workspace
 
@@ -97,13 +98,13 @@ def test_a_fingerprint_follows_only_what_the_numbers_depend_on(workspace):
 def test_a_missed_trial_is_carried_over(workspace, extra_day, expected):
     add(workspace, 1, 10)
     before = add(workspace, 2, 20, 30)
-    plans.carry_over(workspace.ledger, before, "baseline", "test", extra_day=extra_day)
+    plans.with_missed_carried(before, "baseline", extra_day=extra_day).save(workspace.ledger, "test")
     assert {day: sorted(loads) for day, loads in planned(workspace).items()} == expected
     assert workspace.ledger.snapshot("e", before.revision).event.plan_rows["baseline"]["day"].tolist()[:2] == [1, 1]
 
 
 def test_missed_days_spill_over_days_of_the_usual_size(workspace):
-    plans.carry_over(workspace.ledger, add(workspace, 3, 5, 15), "baseline", "test", extra_day=True)
+    plans.with_missed_carried(add(workspace, 3, 5, 15), "baseline", extra_day=True).save(workspace.ledger, "test")
     assert planned(workspace) == {3: [5, 15], 4: [0, 10], 5: [20, 30]}
 
 
@@ -112,7 +113,15 @@ def test_a_revision_leaves_past_days_and_past_advice_as_they_were(workspace):
     now = add(workspace, 2, 20, 30)
     before = workspace.briefing("e", LONG).evenings
     assert plans.name_for(now, "Plan.CSV") == "baseline"
-    plans.upload_plan(workspace.ledger, now, "baseline", Upload("plan.csv", b"day,load_kg\n3,30\n4,30\n"), {}, "test")
+    edit = plans.with_upload(now, "baseline", Upload("plan.csv", b"day,load_kg\n3,30\n4,30\n"), {})
+    promised = propose_edit(workspace.ledger, edit, now.revision).situation
+    with pytest.raises(DynamoError, match="needs a reason"):
+        edit.save(workspace.ledger, "test")
+    edit.save(workspace.ledger, "test", "Heavier loads")
+    saved = workspace.ledger.snapshot("e")
+    assert promised.fingerprint == Situation.of(saved).fingerprint
+    with pytest.raises(DynamoError, match="has revised the definition"):
+        propose_edit(workspace.ledger, plans.without_plan(saved, "baseline"), now.revision)
     assert planned(workspace) == {1: [0, 10], 2: [20, 30], 3: [30], 4: [30]}
     after = workspace.briefing("e", LONG).evenings
     assert after[:-1] == before[:-1]
@@ -121,13 +130,13 @@ def test_a_revision_leaves_past_days_and_past_advice_as_they_were(workspace):
 
 def test_plans_are_added_and_removed_and_the_event_files_comments_stay(workspace):
     ledger, rival = workspace.ledger, Upload("rival.csv", b"day,load_kg\n2,30\n")
-    plans.upload_plan(ledger, add(workspace, 1, 0, 10), " Heavy / only ", rival, {}, "test")
+    plans.with_upload(add(workspace, 1, 0, 10), " Heavy / only ", rival, {}).save(ledger, "test", "why")
     assert planned(workspace, "Heavy / only") == {2: [30]}
     result = workspace.assessment(ledger.snapshot("e")).wait()
     assert (result.plans["baseline"].next_day_cost, result.plans["Heavy / only"].next_day_cost) == (8000, 7000)
 
     for name in ("baseline", "Heavy / only"):
-        plans.remove_plan(ledger, ledger.snapshot("e"), name, "test")
+        plans.without_plan(ledger.snapshot("e"), name).save(ledger, "test", "why")
     assert not workspace.assessment(ledger.snapshot("e")).wait().continue_priced
     assert ledger.snapshot("e").toml.startswith("# One requirement")
 
@@ -136,9 +145,9 @@ def test_a_plan_that_is_over_or_made_from_an_old_view_is_refused(workspace):
     ledger, upload = workspace.ledger, Upload("late.csv", b"day,load_kg\n1,30\n")
     old, now = ledger.snapshot("e"), add(workspace, 2, 20, 30)
     with pytest.raises(DynamoError, match="leaves nothing to run"):
-        plans.upload_plan(ledger, now, "late", upload, {}, "test")
+        plans.with_upload(now, "late", upload, {})
     with pytest.raises(DynamoError, match="has changed since you opened it"):
-        plans.upload_plan(ledger, old, "late", upload, {}, "test")
+        plans.with_upload(old, "late", upload, {}).save(ledger, "test")
     assert ledger.revision("e") == now.revision
 
 
@@ -154,7 +163,7 @@ def test_the_demo_plays_every_later_day_once(workspace):
 
 def test_the_history_survives_a_removed_plan_and_a_trial_with_no_day(workspace):
     add(workspace, 1, 0, 10)
-    plans.remove_plan(workspace.ledger, add(workspace, 2, 20, 30), "baseline", "test")
+    plans.without_plan(add(workspace, 2, 20, 30), "baseline").save(workspace.ledger, "test", "why")
     add(workspace, "", 5)
     briefing = workspace.briefing("e", LONG)
     assert (briefing.error, len(briefing.evenings)) == (None, 3)

@@ -14,6 +14,7 @@ from dash import Input, Output
 from dynamo_core.roles import ACCOUNT_ROLES, TOKEN_ROLES, Role, role_of
 from dynamo_core.service.accounts import Accounts
 from dynamo_core.service.demo import Demo
+from dynamo_core.service.edits import Edit
 from dynamo_core.service.ledger import Ledger
 from dynamo_core.service.workspace import Workspace
 from dynamo_core.web import create_app
@@ -125,7 +126,7 @@ def may_write(function, seen):
     if "writing_register" in names or ("store" in names and names & {"writing", "creating"}):
         return True
     near = [cell.cell_contents for cell in function.__closure__ or ()] + list(map(function.__globals__.get, names))
-    owners = [Ledger, Workspace, Demo, *(Accounts for thing in near if isinstance(thing, Accounts))]
+    owners = [Ledger, Workspace, Demo, Edit, *(Accounts for thing in near if isinstance(thing, Accounts))]
     owners += [thing for thing in near if inspect.ismodule(thing) or inspect.isclass(thing)]
     methods = [vars(owner).get(name) for owner in owners for name in names]
     return any(may_write(thing, seen) for thing in (*near, *methods) if callable(thing))

@@ -100,7 +100,7 @@ def sensor(workspace):
     story.ledger.close_day("sensor", 2, "director")
     story.look()
     revised = Upload("plan.csv", b"day,mode,load\n3,B,30\n3,B,40\n")
-    plans.upload_plan(story.ledger, story.now, "baseline", revised, {}, "director")
+    plans.with_upload(story.now, "baseline", revised, {}).save(story.ledger, "director", "The range closes early")
     story.look()
     return story
 
