@@ -95,8 +95,8 @@ def rehearsed(workspace: Workspace, situation: Situation, plan: str | None) -> J
 
 def diagnosed(workspace: Workspace, snapshot: Snapshot) -> Job[dict[str, Diagnosis]]:
     """By revision, since outliers are named by trial id and a fingerprint ignores those."""
-    key = ("diagnosis", snapshot.id, snapshot.revision)
-    return workspace.studies.ensure(key, lambda job: diagnose(snapshot.event, snapshot.trials, job.report))
+    key = snapshot.id, snapshot.revision
+    return workspace.diagnoses.ensure(key, lambda job: diagnose(snapshot.event, snapshot.trials, job.report))
 
 
 def _position(situation: Situation) -> Position:

@@ -44,6 +44,8 @@ class Workspace:
         self.ledger = Ledger(db)
         self.studies = Jobs(keep=32)
         """What-ifs, designs and rehearsals: nothing here is stored."""
+        self.diagnoses = Jobs(keep=8)
+        """Model checks, which hold about 8 MB for each measured outcome."""
         self.what_ifs = Jobs(keep=4)
         """The futures that sliders re-price."""
         self._simulations = Jobs(keep=8)
@@ -99,9 +101,9 @@ class Workspace:
         return Briefing(snapshot, assessment, assessment, past.result or past.partial or (), step, past.error)
 
     def _supersede(self, now: Snapshot) -> None:
-        """Let go of the work on earlier revisions. Each one's model checks hold megabytes."""
+        """Let go of the work on earlier revisions."""
         self._briefings.release(lambda key: key[1] == now.address and key[2] < now.revision)
-        self.studies.release(lambda key: key[:2] == ("diagnosis", now.address) and key[2] < now.revision)
+        self.diagnoses.release(lambda key: key[0] == now.address and key[1] < now.revision)
 
     def _history(self, snapshot: Snapshot, today: Assessment, job: Job[tuple[Evening, ...]]) -> tuple[Evening, ...]:
         days = days_of(snapshot.trials)
