@@ -35,6 +35,7 @@ from .basis import Basis
 from .lookahead.choosing import Chooser
 from .lookahead.simulator import Simulator
 from .misses import misses_of
+from .sampling import COARSEST, PRECISION
 from .today.coverage import Coverage, gaps_of
 from .today.merit import Merit
 from .today.payoffs import Belief
@@ -54,12 +55,22 @@ class Position:
     seed: int
 
     @classmethod
-    def of(cls, event: Event, trials: Trials | None = None, *, seed: int = 0, closed: Collection[Day] = ()) -> Self:
+    def of(
+        cls,
+        event: Event,
+        trials: Trials | None = None,
+        *,
+        seed: int = 0,
+        closed: Collection[Day] = (),
+        precision: float = PRECISION,
+    ) -> Self:
         if seed < 0:
             raise DynamoError("The seed must be zero or more.")
+        if not PRECISION <= precision <= COARSEST:
+            raise DynamoError(f"The precision is a share of the stake, from {PRECISION} to {COARSEST}.")
         trials = _in_order(checked_trials(event, no_trials(event) if trials is None else trials), event)
         knowledge = with_stage_repairs(event, prior_knowledge(event)).update(trials)
-        return cls(event, trials, closed, knowledge, Present.of(knowledge, Merit(event), seed), seed)
+        return cls(event, trials, closed, knowledge, Present.of(knowledge, Merit(event), seed, precision), seed)
 
     @cached_property
     def plans(self) -> Mapping[str, Sequence[PlanDay]]:

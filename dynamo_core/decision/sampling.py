@@ -14,11 +14,17 @@ from dynamo_core.knowledge.sobol import sobol_points
 
 REPLICATES = 16
 SOBOL_DIMENSIONS = 24  # beyond the leading directions, even spacing gains nothing
+PRECISION, COARSEST = 3e-4, 1e-2  # standard errors as shares of the stake: the one promised, and the most one may ask for
 
 
 def generator(*path: int) -> np.random.Generator:
     """A stream that depends only on the seed and on what it is for, never on how much was drawn before."""
     return np.random.default_rng([*path, len(path)])
+
+
+def first_count(usual: int, precision: float) -> int:
+    """How many to start with in a replicate. It is a power of 2, and never so few that their spread says nothing."""
+    return usual >> min(int(2 * np.log2(precision / PRECISION)), 3)
 
 
 def standard_error(replicates: Array) -> Array:

@@ -12,16 +12,16 @@ from dynamo_core.event import CHOOSING, Day, Event, PlanDay, Trials
 
 from .assessment import Assessment, Status
 from .lookahead.exact import ExactOutlook
-from .lookahead.outlook import FIRST, Outlook
+from .lookahead.outlook import Outlook
 from .lookahead.pricing import Terminal, price_plan
 from .position import MOST_SIMULATED, Position
-from .sampling import REPLICATES, standard_error
+from .sampling import PRECISION, REPLICATES, standard_error
 from .today.payoffs import Payoffs
 from .today.present import Present
 from .today.unknown import OneUnknown
 from .verdict import Verdict
 
-# Standard errors to reach, as shares of the stake. The promise to users is 3e-4.
+# Standard errors to reach at the usual `PRECISION`, as shares of the stake.
 TERMINAL_ERROR = 1e-4
 PLAN_ERROR = 2.9e-4
 SAMPLED_SLACK = 7.0  # times these, where the model is not conjugate and the promise is 2e-3
@@ -39,9 +39,16 @@ def unwatched(_step: str, _status: Status | None) -> None:
     """The `Progress` of work that nobody is watching."""
 
 
-def assess(event: Event, trials: Trials | None = None, *, seed: int = 0, closed: Collection[Day] = ()) -> Assessment:
+def assess(
+    event: Event,
+    trials: Trials | None = None,
+    *,
+    seed: int = 0,
+    closed: Collection[Day] = (),
+    precision: float = PRECISION,
+) -> Assessment:
     """What the trials say of the system, and whether to continue. `closed` lists days that ended early."""
-    return Simulation.run(event, trials, seed=seed, closed=closed).assessment
+    return Simulation.run(event, trials, seed=seed, closed=closed, precision=precision).assessment
 
 
 @dataclass(frozen=True)
@@ -60,10 +67,11 @@ class Simulation:
         *,
         seed: int = 0,
         closed: Collection[Day] = (),
+        precision: float = PRECISION,
         progress: Progress = unwatched,
     ) -> Self:
         progress("Updating knowledge", None)
-        position = Position.of(event, trials, seed=seed, closed=closed)
+        position = Position.of(event, trials, seed=seed, closed=closed, precision=precision)
         options = {name: [days] for name, days in position.plans.items()}
         if len(options) > 1:
             options[CHOOSING] = list(position.plans.values())
@@ -126,11 +134,11 @@ def outlook_of(position: Position, *plans: Sequence[PlanDay]) -> AnyOutlook:
         except DynamoError:
             if len(plans[0]) > MOST_SIMULATED:
                 raise
-    return Outlook.begun(position.simulator(*plans))
+    return Outlook.begun(position.simulator(*plans), position.present.precision)
 
 
 def slack(present: Present) -> float:
-    return 1.0 if present.draws.knowledge.conjugate else SAMPLED_SLACK
+    return max(present.precision / PRECISION, 1.0 if present.draws.knowledge.conjugate else SAMPLED_SLACK)
 
 
 def precise_terminal(event: Event, present: Present) -> Terminal:
@@ -150,7 +158,8 @@ def _sharpened(
     rules, due = {name: outlook.rule(event) for name, outlook in simulated.items()}, list(simulated)
     while True:
         for name in due:
-            progress(f"Pricing “{name}” on {2 * len(simulated[name].replicate) or FIRST * REPLICATES:,} futures")
+            futures = 2 * len(simulated[name].replicate) or simulated[name].first * REPLICATES
+            progress(f"Pricing “{name}” on {futures:,} futures")
             simulated[name] = simulated[name].doubled(rules[name])
         plans = {
             name: price_plan(event, terminal, simulated[name], rules[name])

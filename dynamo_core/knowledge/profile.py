@@ -12,7 +12,7 @@ The average is the inner loop of every assessment, so each free factor gets the 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from math import ceil, pi, prod
 from typing import Self
 
@@ -201,6 +201,11 @@ def axis_of(factor: Factor, order: int) -> tuple[Array, Array]:
     if factor.levels:
         met = np.flatnonzero(factor.shares)
         return met, np.array(factor.shares)[met]
+    return _gauss_legendre(order)
+
+
+@cache
+def _gauss_legendre(order: int) -> tuple[Array, Array]:
     points, weights = np.polynomial.legendre.leggauss(order)
     return points, weights / 2
 

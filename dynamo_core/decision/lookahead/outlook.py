@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from dynamo_core.decision.prospect import Preview
-from dynamo_core.decision.sampling import REPLICATES, generator
+from dynamo_core.decision.sampling import PRECISION, REPLICATES, first_count, generator
 from dynamo_core.decision.today.payoffs import Belief, Payoffs
 from dynamo_core.event import Event, day_cost
 from dynamo_core.knowledge import Array
@@ -57,6 +57,14 @@ def kept(crowd: Crowd) -> tuple[Array, ...]:
     return *crowd.belief, crowd.choices, crowd.run_time
 
 
+def _training(simulator: Simulator) -> int:
+    if (days := len(simulator.steps)) == 1:
+        return 1  # after the last day there is no rule to learn
+    if simulator.scoring.constructed:
+        return int(np.clip(2 ** int(np.log2(GUIDED_TRAINING / days)), TRAINING, 1024))
+    return TRAINING
+
+
 @dataclass(frozen=True)
 class Outlook:
     """Nothing here depends on money, beyond where the settling effort went and which of several options was chosen."""
@@ -67,14 +75,15 @@ class Outlook:
     settled: Belief
     """For the valuing futures: unbiased, where theirs is only forecast."""
     replicate: Array
+    first: int
+    """How many valuing futures a replicate starts with."""
 
     @classmethod
-    def begun(cls, simulator: Simulator) -> Self:
+    def begun(cls, simulator: Simulator, precision: float = PRECISION) -> Self:
         """With training futures only; `doubled` adds the first that value a rule."""
-        guided = np.clip(2 ** int(np.log2(GUIDED_TRAINING / len(simulator.steps))), TRAINING, 1024)
-        training = Paths.of(map(kept, simulator.run(3, 0, int(guided) if simulator.scoring.constructed else TRAINING)))
+        training = Paths.of(map(kept, simulator.run(3, 0, _training(simulator))))
         none = Paths(*(array[..., :0] for array in training))
-        return cls(simulator, training, none, none.belief, np.empty(0, dtype=int))
+        return cls(simulator, training, none, none.belief, np.empty(0, dtype=int), first_count(FIRST, precision))
 
     def costs(self, event: Event, paths: Paths) -> Array:
         """(days, futures), or (days, 1) where every future pays alike."""
@@ -117,8 +126,8 @@ class Outlook:
 
     def doubled(self, rule: Rule) -> Self:
         start = len(self.replicate) // REPLICATES
-        size = min(max(start, FIRST), PIECE)
-        starts = range(start, max(2 * start, FIRST), size)
+        size = min(max(start, self.first), PIECE)
+        starts = range(start, max(2 * start, self.first), size)
         paths, settled = zip(*(self._valued(rule, at, at + size) for at in starts), strict=True)
         return replace(
             self,

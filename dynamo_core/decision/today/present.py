@@ -6,7 +6,16 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from dynamo_core.decision.sampling import REPLICATES, Stream, generator, gradient, principal_axes, standard_error
+from dynamo_core.decision.sampling import (
+    PRECISION,
+    REPLICATES,
+    Stream,
+    first_count,
+    generator,
+    gradient,
+    principal_axes,
+    standard_error,
+)
 from dynamo_core.knowledge import Array, Knowledge
 
 from .constructed import constructed_merit
@@ -68,32 +77,34 @@ class Present:
     """The mean and the variance of each case's score."""
     merit: Array  # (merits, replicates, draws)
     event_oe: Array  # (replicates, draws)
+    precision: float
+    """The standard error that was asked for, as a share of the stake."""
     constructed: Array | None = None
     """(merits, replicates): what decisions are priced on, unless that is expected merit."""
 
     @classmethod
-    def of(cls, knowledge: Knowledge, scoring: Merit, seed: int) -> "Present":
+    def of(cls, knowledge: Knowledge, scoring: Merit, seed: int, precision: float) -> "Present":
         if isinstance(knowledge, OneUnknown):
-            return ExactPresent._drawn(knowledge, scoring, seed)._with_exact_cases()
-        present = cls._drawn(knowledge, scoring, seed)
+            return ExactPresent._drawn(knowledge, scoring, seed, precision)._with_exact_cases()
+        present = cls._drawn(knowledge, scoring, seed, precision)
         if not scoring.constructed:
             return present
         return replace(present, constructed=constructed_merit(knowledge, scoring, present.draws.stream, seed))
 
     @classmethod
-    def _drawn(cls, knowledge: Knowledge, scoring: Merit, seed: int) -> Self:
+    def _drawn(cls, knowledge: Knowledge, scoring: Merit, seed: int, precision: float) -> Self:
         """Draw until the OE figures are good to their last shown digit."""
-        draws = Draws.of(knowledge, scoring, seed)
-        oe, count = np.empty((len(scoring.required), REPLICATES, 0), dtype=np.float32), FIRST_DRAWS
+        draws, count = Draws.of(knowledge, scoring, seed), first_count(FIRST_DRAWS, precision)
+        oe, slack = np.empty((len(scoring.required), REPLICATES, 0), dtype=np.float32), precision / PRECISION
         while True:
             oe = np.concatenate([oe, *(draws.oe(*piece) for piece in draws.pieces(oe.shape[-1], count))], axis=-1)
             figures = _statistics(scoring, oe)
-            precise = all(standard_error(figures[name]).max() <= error for name, error in OE_ERRORS.items())
+            precise = all(standard_error(figures[name]).max() <= error * slack for name, error in OE_ERRORS.items())
             if precise or not draws.affordable(count := 2 * count, OE_EFFORT):
                 means = {name: values.mean(axis=-1) for name, values in figures.items()}
                 scores = scoring.scores(oe)
                 moments = scores.mean(axis=(1, 2)), scores.var(axis=(1, 2))
-                return cls(draws, means, moments, scoring.roll_up(scores), scoring.event_oe(oe))
+                return cls(draws, means, moments, scoring.roll_up(scores), scoring.event_oe(oe), precision)
 
     def doubled(self) -> Self:
         """With twice the draws of merit."""
