@@ -46,14 +46,17 @@
     clearTimeout(sending);
     sending = null;
     if (!document.getElementById("levers")) return;
-    const query = new URLSearchParams(settings()).toString();
-    history.replaceState(history.state, "", location.pathname + (query && "?") + query);
     dash_clientside.set_props("what-if-settings", { data: settings() });
+    const query = new URLSearchParams(settings()).toString();
+    // Rewriting the address is slow, so it is done while the server prices.
+    setTimeout(() => history.replaceState(history.state, "", location.pathname + (query && "?") + query), 10);
   }
 
-  // Marks and the map are slower, so they are cleared at the first move and worked out once the sliders rest.
+  const outdate = (outdated) => document.querySelector(".what-if")?.classList.toggle("outdated", outdated);
+
+  // Marks and the map are slower, so they are hidden at the first move and worked out once the sliders rest.
   function settleSoon() {
-    if (!settling) dash_clientside.set_props("what-if-settled", { data: null });
+    outdate(true);
     clearTimeout(settling);
     settling = setTimeout(() => {
       settling = null;
@@ -108,6 +111,7 @@
     },
 
     mark(flips) {
+      if (!settling) outdate(false);
       for (const lever of levers) {
         const marks = (flips?.[lever.key] ?? []).map(({ at, below, above, colour }) => {
           const amount = shown(+at.toPrecision(2), lever);

@@ -1,8 +1,9 @@
 """A sandbox: move the inputs and see whether the advice changes. It stores nothing, and its address holds its state."""
 
+from dataclasses import replace
 from typing import Any
 
-from dash import ClientsideFunction, Dash, Input, Output, dcc, html
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
 from dash.exceptions import PreventUpdate
 
 from dynamo_core.decision import Assessment
@@ -83,15 +84,23 @@ def register(app: Dash, workspace: Workspace) -> None:
         REVISION,
         THEME,
         EVENT_ID,
+        State("what-if-settled", "data"),
     )
     @needs(Role.VIEWER)
     def show(
-        settings: Settings, _ticks: int, _revision: object, look: dict[str, Any] | None, event_id: str
+        settings: Settings,
+        _ticks: int,
+        _revision: object,
+        look: dict[str, Any] | None,
+        event_id: str,
+        settled: Settings,
     ) -> list[Any]:
         if settings is None:
             raise PreventUpdate
         now, theme = workspace.ledger.snapshot(event_id), theme_of(look)
         what_if, as_of = WhatIf(workspace, workspace.situation(now), settings), html.Strong(words.as_of(now.trials))
+        if settled is not None and settled != settings:
+            replace(what_if, settings=settled).leave()
         try:
             event, job = what_if.event, what_if.simulation.glance(0.25)
         except DynamoError as error:
@@ -112,14 +121,15 @@ def register(app: Dash, workspace: Workspace) -> None:
         REVISION,
         THEME,
         EVENT_ID,
+        State("what-if-settings", "data"),
     )
     @needs(Role.VIEWER)
     def show_flips(
-        settings: Settings, _ticks: int, _revision: object, look: dict[str, Any] | None, event_id: str
+        settings: Settings, _ticks: int, _revision: object, look: dict[str, Any] | None, event_id: str, moved: Settings
     ) -> list[Any]:
+        if settings is None or settings != moved:
+            return [no_update, True, no_update, no_update]
         theme = theme_of(look)
-        if settings is None:
-            return [{}, True, *drawn(BLANK)]
         what_if = WhatIf(workspace, workspace.situation(workspace.ledger.snapshot(event_id)), settings)
         job = what_if.sensitivity()
         found = job.result or job.partial

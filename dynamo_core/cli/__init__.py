@@ -1,5 +1,7 @@
 """The `dynamo` command. Each command imports what it needs when it runs, so that `--help` is instant."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -32,6 +34,7 @@ def _options(version: bool = typer.Option(False, "--version", help="Show the ver
 def main() -> None:
     # The matrices are small, so BLAS threads would only spin and compete with the web server's.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    atexit.register(gc.freeze)  # or Python's last collection spends a fifth of a second on pandas and SciPy
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")  # a Windows pipe would be Windows-1252

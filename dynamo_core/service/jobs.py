@@ -128,6 +128,11 @@ class Jobs:
                     del self._jobs[old]
             return job
 
+    def drop(self, key: Hashable) -> None:
+        """Release this job if it is running. A result is kept."""
+        if job := self._jobs.get(key):
+            job.release()
+
     def release(self, outdated: Callable[[Any], bool]) -> None:
         """Release the running jobs with such keys, and forget the others."""
         with self._lock:

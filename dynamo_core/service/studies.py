@@ -59,8 +59,15 @@ class WhatIf:
                 job.report("Finding where the advice flips", Sensitivity(dict(found)))
             return Sensitivity(found, VerdictMap.of(simulation, self.event, lambda: job.report("Mapping the advice")))
 
-        key = ("sensitivity", self.stated.fingerprint, *sorted(self.settings.items()))
-        return self.workspace.studies.ensure(key, run, FICKLE)
+        return self.workspace.studies.ensure(self._key, run, FICKLE)
+
+    def leave(self) -> None:
+        """The sliders have moved on, so their repricing should not share the processor with these marks."""
+        self.workspace.studies.drop(self._key)
+
+    @property
+    def _key(self) -> tuple[object, ...]:
+        return ("sensitivity", self.stated.fingerprint, *sorted(self.settings.items()))
 
     def _flips(self, simulation: Simulation, lever: Lever, job: Job[Sensitivity]) -> list[Flip]:
         """Searched by position along the slider, so that a mark is as exact as the slider is."""
