@@ -1,10 +1,11 @@
 """The value of one more day, beside the regression method of Strong et al. with R's `mgcv::bam`.
 
 The event is the radar with 12 coefficients, before any trial, with its money set to break even. The day has 30 trials.
-Dynamo's time is a whole assessment. The baseline simulates truths and days in NumPy, and regresses each truth's gain on
-summaries of its day. The plain form has a smooth for each case's margin. The tuned form has one for their average, an
-index that suits this event, and is told today's mean gain. Each doubles its truths until its root-mean-square error
-over repeats is 1%, and is not charged for starting R or moving data. It needs `Rscript`, with mgcv.
+Dynamo's time is a whole assessment, at its usual precision and at one that is 1% of the value. The baseline simulates
+truths and days in NumPy, and regresses each truth's gain on summaries of its day. The plain form has a smooth for each
+case's margin. The tuned form has one for their average, an index that suits this event, and is told today's mean gain.
+Each doubles its truths until its root-mean-square error over repeats is 1%, and is not charged for starting R or moving
+data. It needs `Rscript`, with mgcv.
 """
 
 import subprocess
@@ -71,23 +72,31 @@ def baseline(scenario, truths, tuned):
     return median(simulating) + median(fitting), values
 
 
-def dynamo(scenario):
-    runs = [timed(partial(assess, scenario.event, scenario.trials, seed=seed)) for seed in range(REPEATS)]
+def dynamo(scenario, **options):
+    runs = [timed(partial(assess, scenario.event, scenario.trials, seed=seed, **options)) for seed in range(REPEATS)]
     values = [found.plans["baseline"].one_day.value - max(found.decisions.values()) for _, found in runs]
     return median(seconds for seconds, _ in runs), np.array(values)
 
 
 def rows():
     scenario = at_break_even()
-    ours, found = dynamo(scenario)
-    yield "Dynamo", f"{found.mean():,.0f}", f"{found.std(ddof=1) / found.mean():.2%}", f"{ours:.2f}", ""
+    usual, fine = dynamo(scenario)
+    ours, coarse = dynamo(scenario, precision=WANTED * fine.mean() / scenario.stake)
+
+    def error(values):
+        return np.sqrt(np.mean(np.square(values / fine.mean() - 1)))
+
+    def row(name, seconds, values):
+        return name, f"{values.mean():,.0f}", f"{error(values):.2%}", f"{seconds:.3f}", f"{seconds / ours:.1f}"
+
+    yield row("Dynamo, to 1%", ours, coarse)
+    yield row("Dynamo, as usual", usual, fine)
     for form, tuned in {"plain": False, "tuned": True}.items():
         for truths in TRUTHS:
             theirs, values = baseline(scenario, truths, tuned)
-            if (error := np.sqrt(np.mean(np.square(values / found.mean() - 1)))) <= WANTED:
+            if error(values) <= WANTED:
                 break
-        name = f"`bam`, {form}, {truths:,} truths"
-        yield name, f"{values.mean():,.0f}", f"{error:.2%}", f"{theirs:.2f}", f"{theirs / ours:.1f}"
+        yield row(f"`bam`, {form}, {truths:,} truths", theirs, values)
 
 
 def main():

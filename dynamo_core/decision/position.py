@@ -119,10 +119,8 @@ class Position:
             )
         days = ([replace(day, settings=self._settings(day)) for day in plan] for plan in plans)
         today = Belief(*(by_replicate.mean(axis=-1, keepdims=True) for by_replicate in self.present.belief))
-        chooser = Chooser(self.present.draws.scoring, today, self.trials_left)
-        return Simulator.piloted(
-            self.knowledge, chooser, list(zip_longest(*days)), self.seed, self.present.draws.stream
-        )
+        chooser = Chooser(self.present.draws.scoring, self.knowledge, today, self.trials_left)
+        return Simulator.piloted(chooser, list(zip_longest(*days)), self.seed, self.present.draws.stream)
 
     def _settings(self, day: PlanDay) -> pd.DataFrame:
         """A day that has begun is named, so that its trials can share the conditions of those already run."""

@@ -14,7 +14,10 @@ from dynamo_core.knowledge.sobol import sobol_points
 
 REPLICATES = 16
 SOBOL_DIMENSIONS = 24  # beyond the leading directions, even spacing gains nothing
-PRECISION, COARSEST = 3e-4, 1e-2  # standard errors as shares of the stake: the one promised, and the most one may ask for
+PRECISION, COARSEST = (
+    3e-4,
+    1e-2,
+)  # standard errors, as shares of the stake: the usual one, and the largest on offer
 
 
 def generator(*path: int) -> np.random.Generator:

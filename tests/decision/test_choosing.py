@@ -10,6 +10,7 @@ from scipy import stats
 from dynamo_core.decision import Position
 from dynamo_core.event import CHOOSING
 from tests.decision.checks import assessed, raw_courses, simulated
+from tests.decision.one_unknown import days, reliability
 from tests.events import ACCEPT_OR_REJECT, Scenario, case, example, made_up
 
 
@@ -42,6 +43,14 @@ def test_it_keeps_within_the_limit_on_trials():
     position = Position.of(scenario.event, scenario.trials)
     *_, last = position.simulator(*position.plans.values()).run(0, 0, 16)
     assert 12 < last.trials.max() <= 20
+
+
+@pytest.mark.parametrize(("per_run_time", "chosen"), [(0, "long"), (1e-4, "short")])
+def test_running_time_counts_in_the_choice(per_run_time, chosen):
+    costs = {"per_day": 0.005, "per_run_time": per_run_time}
+    position = Position.of(reliability(costs=costs).with_plans(short=days(2, 2, 2), long=days(40, 40, 40)).event)
+    first = next(position.simulator(*position.plans.values()).run(0, 0, 1))
+    assert list(position.plans)[first.choices[0]] == chosen
 
 
 def test_it_comes_near_the_exact_recursion_over_plans():

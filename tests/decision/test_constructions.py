@@ -25,9 +25,7 @@ def test_one_point_agrees_with_the_exact_recursion(stated):
     assessment = assessed(scenario)
     assert assessment.decisions["accept"] == pytest.approx(2e6 * merit - 1e6, abs=MONEY * scenario.stake)
     for name, value in values.items():
-        estimate = getattr(assessment.plans["baseline"], name)
-        assert estimate.se <= MONEY * scenario.stake
-        assert estimate.value == pytest.approx(value, abs=MONEY * scenario.stake + 3 * estimate.se), name
+        assert_worth(getattr(assessment.plans["baseline"], name), value, scenario.stake)
 
 
 def test_compliance_scores_each_case_and_its_intrinsic_part_is_the_step():

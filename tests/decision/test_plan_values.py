@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from dynamo_core import DynamoError
+from dynamo_core.decision import Simulation
 from tests.decision.checks import COURSES, LARGEST_SE, MONEY, assert_worth, assessed, raw_courses, simulated
 from tests.events import WITH_IMPRECISION, WITH_REWORK, case, example, made_up, plan, three_cases
 from tests.oracles import bellman, nested, utility
@@ -165,13 +167,26 @@ def test_sequential_is_at_least_one_day_and_whole_plan(scenario, per_day):
     assert result.sequential.value >= max(result.one_day.value, result.whole_plan.value)
 
 
-def test_over_many_seeds_the_spread_is_the_stated_error():
+@pytest.mark.parametrize("precision", [LARGEST_SE, 2e-3])
+def test_over_many_seeds_the_spread_is_the_stated_error(precision):
     scenario, seeds = three_cases(costs={"per_day": 8_000}).planned(3, 10), 30
-    results = [assessed(scenario, seed=seed).plans["baseline"] for seed in range(seeds)]
+    results = [assessed(scenario, seed=seed, precision=precision).plans["baseline"] for seed in range(seeds)]
     low, high = np.sqrt(stats.chi2.ppf([0.001, 0.999], seeds - 1) / (seeds - 1))
     for name in COURSES:
         values, errors = np.array([[getattr(result, name).value, getattr(result, name).se] for result in results]).T
         assert low < values.std(ddof=1) / np.sqrt(np.mean(errors**2)) < high, name
+        assert errors.max() <= precision * scenario.stake
+
+
+def test_a_coarse_assessment_takes_fewer_futures_to_the_same_values():
+    radar = example("radar")
+    fine, coarse = (Simulation.run(radar.event, radar.trials, precision=share) for share in (LARGEST_SE, 2e-3))
+    assert 8 * len(coarse.outlooks["baseline"].replicate) <= len(fine.outlooks["baseline"].replicate)
+    for name in COURSES:
+        exact, rough = (getattr(found.assessment.plans["baseline"], name) for found in (fine, coarse))
+        assert abs(rough.value - exact.value) <= 3 * np.hypot(rough.se, exact.se), name
+    with pytest.raises(DynamoError, match="share of the stake"):
+        assessed(radar, precision=1)
 
 
 def test_a_short_day_with_open_levels_is_priced_precisely():

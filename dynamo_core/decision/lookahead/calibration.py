@@ -16,8 +16,16 @@ from dynamo_core.decision.today.merit import Merit
 from dynamo_core.knowledge import Array, Futures, Margins
 
 MEASURED = 256  # futures
+ERROR = 1.6e-4  # in merit: about half of what a value may have, which leaves room for the futures' own
 REACH = 1.0  # probits from a requirement, within which accuracy counts most
 DEGREE = 4
+
+
+class Effort(NamedTuple):
+    """Draws for each measured future. Both are powers of 2."""
+
+    first: int
+    most: int
 
 
 class Scale(NamedTuple):
@@ -45,7 +53,15 @@ class Calibration:
     """The standard error that it leaves in the mean merit of futures like the pilot's."""
 
     @classmethod
-    def fitted(cls, scoring: Merit, futures: Futures, stream: Stream, draws: int) -> Self:
+    def fitted(cls, scoring: Merit, futures: Futures, stream: Stream, effort: Effort) -> Self:
+        """With more draws until it is precise. They are spread so evenly that its error falls as fast as they rise."""
+        draws = effort.first
+        while (fit := cls._on_draws(scoring, futures, stream, draws)).error > ERROR and draws < effort.most:
+            draws = min(draws << int(np.ceil(np.log2(fit.error / ERROR))), effort.most)
+        return fit
+
+    @classmethod
+    def _on_draws(cls, scoring: Merit, futures: Futures, stream: Stream, draws: int) -> Self:
         everyone = futures.margins()
         nearness = nearness_of(scoring, closed_form(scoring, everyone))
         chosen = np.sort(np.argsort(-nearness.mean(axis=0) * _spacing(len(futures)), kind="stable")[:MEASURED])

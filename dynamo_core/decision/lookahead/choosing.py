@@ -17,9 +17,10 @@ from scipy.special import ndtr
 
 from dynamo_core.decision.today.merit import Merit
 from dynamo_core.decision.today.payoffs import Belief, Payoffs
-from dynamo_core.event import PlanDay, day_cost
-from dynamo_core.knowledge import Array, Futures, Margins
+from dynamo_core.event import PlanDay
+from dynamo_core.knowledge import Array, Futures, Knowledge, Margins
 
+from .pricing import expected_cost
 from .stopping import Standing
 
 IDLE = -1  # no option fits within the limit on trials
@@ -48,6 +49,7 @@ class Stakes(NamedTuple):
 @dataclass(frozen=True)
 class Chooser:
     scoring: Merit
+    knowledge: Knowledge
     today: Belief
     """With one future."""
     allowed: float
@@ -67,7 +69,7 @@ class Chooser:
                 continue
             matrices, groups = futures.information(day.settings)
             left = (slopes * groups.times(doubt_after(matrices), slopes)).sum(axis=1)
-            learned, cost = (1 - left / doubt).clip(1e-12, 1 - 1e-12), day_cost(event, day, event.costs)
+            learned, cost = (1 - left / doubt).clip(1e-12, 1 - 1e-12), expected_cost(event, self.knowledge, day)
             nets = _worth(stakes, np.sqrt(doubt), learned, cost, min(days_left, HORIZON))
             scores[position] = np.where(used + len(day.settings) <= self.allowed, nets, -np.inf)
         return np.where(np.isfinite(scores).any(axis=0), scores.argmax(axis=0), IDLE)

@@ -13,13 +13,13 @@ from dynamo_core.decision.today.payoffs import Belief
 from dynamo_core.decision.today.unknown import OneUnknown, exact_belief
 from dynamo_core.knowledge import Array, Futures, Margins
 
-from .calibration import MEASURED, Calibration
+from .calibration import MEASURED, Calibration, Effort
 from .forecast import Clues, Forecast
 from .labelled import Labelled, calibrated
 from .settle import Settler
 
-EFFORT = 2**26  # on calibrating all evenings: draws, times the cost of one
-FEWEST_DRAWS, MOST_DRAWS = 512, 2048  # for each measured future
+EFFORT = 2**29  # the cap on calibrating all evenings: draws, times the cost of one
+FEWEST_DRAWS, MOST_DRAWS = 256, 16384  # for each measured future
 
 
 class Reading(Protocol):
@@ -42,10 +42,11 @@ def reading_of(scoring: Merit, futures: Futures, stream: Stream, cost: float, rn
     """From an evening's pilot futures. `cost` is that of one draw on every evening."""
     if isinstance(futures, OneUnknown):
         return ExactReading(scoring)
-    draws = int(np.clip(2 ** int(np.log2(1 + EFFORT / MEASURED / cost)), FEWEST_DRAWS, MOST_DRAWS))
+    most = int(np.clip(2 ** int(np.log2(1 + EFFORT / MEASURED / cost)), 2 * FEWEST_DRAWS, MOST_DRAWS))
+    effort = Effort(FEWEST_DRAWS, most)
     if scoring.event.utility.uses:
-        return MidTermReading.of(Used.of(scoring, futures, stream, draws // 2, rng), rng)
-    return CalibratedReading(Calibration.fitted(scoring, futures, stream, draws))
+        return MidTermReading.of(Used.of(scoring, futures, stream, effort, rng), rng)
+    return CalibratedReading(Calibration.fitted(scoring, futures, stream, effort))
 
 
 @dataclass(frozen=True)

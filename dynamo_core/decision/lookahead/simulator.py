@@ -86,18 +86,21 @@ class Step:
 
 @dataclass(frozen=True)
 class Simulator:
-    knowledge: Knowledge
     chooser: Chooser
     menu: Menu
     seed: int
     steps: Sequence[Step] = ()
 
     @classmethod
-    def piloted(cls, knowledge: Knowledge, chooser: Chooser, menu: Menu, seed: int, stream: Stream) -> Self:
+    def piloted(cls, chooser: Chooser, menu: Menu, seed: int, stream: Stream) -> Self:
         """`stream` drives draws of the parameters."""
-        simulator = cls(knowledge, chooser, menu, seed)
+        simulator = cls(chooser, menu, seed)
         simulator = replace(simulator, steps=simulator._pilot(stream))
         return replace(simulator, steps=simulator._recalibrated())
+
+    @property
+    def knowledge(self) -> Knowledge:
+        return self.chooser.knowledge
 
     @property
     def scoring(self) -> Merit:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from dynamo_core.decision.lookahead import labelled
+from dynamo_core.decision.lookahead.calibration import Effort
 from dynamo_core.decision.sampling import REPLICATES, Stream, generator, gradient, principal_axes, standard_error
 from dynamo_core.knowledge import Array, Knowledge
 
@@ -15,7 +16,7 @@ from .mid_term import MAX_SAMPLED_OUTCOMES, Used, after_uses, uses_of
 ERROR = 1e-4  # in merit
 EFFORT = 2**28  # the cap on draws, times the cost of one
 PIECE = 512  # draws a replicate
-PILOT, CALIBRATING_DRAWS = 1024, 2048
+PILOT, CALIBRATING = 1024, Effort(2048, 16384)
 _EVEN = ndtri((np.arange(REPLICATES) + 0.5) / REPLICATES)
 SPREAD = _EVEN / standard_error(_EVEN)  # replicates whose standard error is 1
 
@@ -43,7 +44,7 @@ def constructed_merit(knowledge: Knowledge, scoring: Merit, stream: Stream, seed
 
 def _mid_term(knowledge: Knowledge, scoring: Merit, parameters: Stream, seed: int) -> Array:
     rng = generator(seed, 13)
-    pilot = Used.of(scoring, knowledge.futures(PILOT), parameters, CALIBRATING_DRAWS, rng)
+    pilot = Used.of(scoring, knowledge.futures(PILOT), parameters, CALIBRATING, rng)
     normals = rng.standard_normal((PILOT, pilot.width))
     directions = gradient(normals, scoring.of(pilot.draw_oe(normals[:, None])[..., 0]))
     stream, today = Stream(principal_axes(directions), (seed, 14)), pilot.take(np.arange(1))

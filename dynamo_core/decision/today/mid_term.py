@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from dynamo_core.decision.lookahead.calibration import Calibration
+from dynamo_core.decision.lookahead.calibration import Calibration, Effort
 from dynamo_core.decision.sampling import Stream
 from dynamo_core.errors import DynamoError
 from dynamo_core.event import Event
@@ -32,9 +32,9 @@ class Used:
     rng: np.random.Generator
 
     @classmethod
-    def of(cls, scoring: Merit, futures: Futures, stream: Stream, draws: int, rng: np.random.Generator) -> Self:
+    def of(cls, scoring: Merit, futures: Futures, stream: Stream, effort: Effort, rng: np.random.Generator) -> Self:
         uses = uses_of(scoring.event, MAX_OUTCOMES)
-        return cls(futures, uses, Calibration.fitted(scoring, after_uses(futures, uses, rng), stream, draws), rng)
+        return cls(futures, uses, Calibration.fitted(scoring, after_uses(futures, uses, rng), stream, effort), rng)
 
     @property
     def width(self) -> int:
