@@ -15,7 +15,7 @@ from dynamo_core.service.workspace import Workspace
 
 from .widgets.archives import register_restoring, restore_card
 from .widgets.basics import Children, empty_state, notice, progress
-from .widgets.shell import PULSE, THEME, event_link, theme_of
+from .widgets.shell import PULSE, THEME, event_link, show_marking, theme_of
 
 PATH, TITLE, ROLE = "", "Events", Role.VIEWER
 
@@ -34,17 +34,19 @@ def register(app: Dash, workspace: Workspace) -> None:
     @app.callback(Output("events", "children"), PULSE, THEME, Input("events", "id"))
     @needs(Role.VIEWER)
     def show_events(_pulse: object, theme: dict[str, Any] | None, _id: str) -> Children:
-        cards = [_event_card(workspace, event_id, theme_of(theme)) for event_id, _ in workspace.ledger.events()]
+        listed = [workspace.ledger.snapshot(event_id) for event_id, _ in workspace.ledger.events()]
+        # Markings are free text, so none can be ranked above another: the page carries them all.
+        show_marking(PATH, " · ".join(sorted({now.event.marking for now in listed} - {""})))
+        cards = [_event_card(workspace, now, theme_of(theme)) for now in listed]
         who = "Set one up" if visitor().role >= Role.DIRECTOR else "A director can set one up"
         return cards or empty_state("No events yet", f"{who} from a template, a sample trial file or an event file.")
 
 
-def _event_card(workspace: Workspace, event_id: str, theme: Theme) -> Children:
-    now = workspace.ledger.snapshot(event_id)
+def _event_card(workspace: Workspace, now: Snapshot, theme: Theme) -> Children:
     body, colour = _decided(now, ruling_of(now.decision), theme) if now.decision else _advised(workspace, now, theme)
     marking = html.Div(now.event.marking, className="marking") if now.event.marking else None
     parts = [marking, html.H2(now.event.name), body, html.P(words.as_of(now.trials), className="muted")]
-    return dcc.Link(parts, href=event_link(event_id), className="card event", style={"--verdict": colour})
+    return dcc.Link(parts, href=event_link(now.id), className="card event", style={"--verdict": colour})
 
 
 def _decided(now: Snapshot, ruling: Ruling, theme: Theme) -> tuple[Children, str]:

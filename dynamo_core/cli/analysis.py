@@ -53,7 +53,7 @@ def design(
     from dynamo_core.figures.plans import design_summary, plans_table
     from dynamo_core.intake import trials_csv
 
-    from .terminal import show
+    from .terminal import show_marked
 
     event, trials, closed = _read(event_file, trial_files, answers)
     if (most := event.limits.trials_per_day if trials_per_day is None else trials_per_day) is None:
@@ -61,7 +61,7 @@ def design(
     found = planning.design(Position.of(event, trials, seed=seed, closed=closed), days, most)
     sys.stdout.buffer.write(trials_csv(event, found.plan).encode())
     sys.stdout.flush()
-    show(". ".join(design_summary(event, found)), plans_table(event, found.assessment), stderr=True)
+    show_marked(event, ". ".join(design_summary(event, found)), plans_table(event, found.assessment), stderr=True)
 
 
 @commands.command()
@@ -75,7 +75,7 @@ def rehearse(
     *,
     answers: dict[str, str],
 ) -> None:
-    """Simulate following the advice, beside other rules for stopping."""
+    """Simulate following the advice, and other rules for stopping."""
     from dynamo_core.decision import Position, rehearsal
 
     from .terminal import show_rehearsal
@@ -97,7 +97,7 @@ def chart(
     *,
     answers: dict[str, str],
 ) -> None:
-    """Print when to stop a hit/miss, miss-distance or reliability event, and what to decide."""
+    """Print when to stop, and what to decide. For a hit/miss, miss-distance or reliability event."""
     from dynamo_core.decision.charts import has_chart
     from dynamo_core.event.stages import repaired_stages
 

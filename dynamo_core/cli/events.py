@@ -72,7 +72,7 @@ def builds(
     reason: Annotated[str, typer.Option(help="Why, for the history.")] = "",
     db: Database = None,
 ) -> None:
-    """Choose which build is judged, and how the other builds' trials count."""
+    """Choose which build is judged, and how the others count."""
     from dynamo_core.service.builds import set_builds
 
     with opened(db) as workspace:
@@ -82,7 +82,7 @@ def builds(
 
 @commands.command()
 def export(event_id: EventId, db: Database = None) -> None:
-    """Print an event's trials as CSV, with each one's status if any is not valid."""
+    """Print an event's trials as CSV. If any is not valid, each has its status."""
     from dynamo_core.intake import trials_csv
 
     with opened(db) as workspace:
@@ -95,14 +95,15 @@ def uploads(event_id: EventId, db: Database = None) -> None:
     """List an event's uploads."""
     from dynamo_core.figures.chart import Table
 
-    from .terminal import show
+    from .terminal import show_marked
 
     with opened(db) as workspace:
+        event = workspace.ledger.snapshot(event_id).event
         rows = [
             [str(b.number), b.file_name, f"{b.time:%Y-%m-%d %H:%M} UTC", b.author, b.effect]
             for b in workspace.ledger.batches(event_id)
         ]
-    show(Table(["Upload", "File", "Time", "By", "Effect"], rows))
+    show_marked(event, Table(["Upload", "File", "Time", "By", "Effect"], rows))
 
 
 @commands.command()

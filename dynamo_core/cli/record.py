@@ -44,8 +44,7 @@ def history(event_id: EventId, db: Database = None) -> None:
     from dynamo_core.figures.record import history_table
     from dynamo_core.service.history import changes_of
 
-    from .terminal import show
+    from .terminal import show_marked
 
     with opened(db) as workspace:
-        marking = workspace.ledger.snapshot(event_id).event.marking or None
-        show(marking, history_table(changes_of(workspace.ledger, event_id)), marking)
+        show_marked(workspace.ledger.snapshot(event_id).event, history_table(changes_of(workspace.ledger, event_id)))

@@ -21,7 +21,7 @@ def report(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.html", help="The file to write.")],
     db: Database = None,
 ) -> None:
-    """Write the daily brief, or a decided event's final report, as one HTML file."""
+    """Write the daily brief or final report, as one HTML file."""
     from dynamo_core.service.report import reported
 
     with opened(db) as workspace, _replacing(output) as file:
@@ -36,7 +36,7 @@ def archive(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.zip", help="The file to write.")],
     db: Database = None,
 ) -> None:
-    """Write an event, with its whole history and its files, as one zip."""
+    """Write an event, with its history and files, as one zip."""
     from dynamo_core.service import archive as archives
 
     with opened(db) as workspace, _replacing(output) as file:

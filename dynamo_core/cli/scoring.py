@@ -25,19 +25,19 @@ def trials(
     trial: Annotated[str | None, typer.Argument(metavar="[TRIAL]", help="One trial, to see its history.")] = None,
     db: Database = None,
 ) -> None:
-    """List an event's trials with their names and statuses, or one trial's history."""
+    """List an event's trials, or one trial's history."""
     from dynamo_core.figures.trials import roll_summary
     from dynamo_core.service.chronicle import history_table, roll_table
     from dynamo_core.service.scoring import keys_named
 
-    from .terminal import show
+    from .terminal import show_marked
 
     with opened(db) as workspace:
         now = workspace.ledger.snapshot(event_id)
         if trial is None:
-            show(roll_summary(now.event, now.all_trials), roll_table(now))
+            show_marked(now.event, roll_summary(now.event, now.all_trials), roll_table(now))
         else:
-            show(history_table(workspace.ledger, event_id, *keys_named(now, [trial])))
+            show_marked(now.event, history_table(workspace.ledger, event_id, *keys_named(now, [trial])))
 
 
 @commands.command()
@@ -51,7 +51,7 @@ def score(
     *,
     answers: dict[str, str],
 ) -> None:
-    """Score trials. Only valid ones count; pending and no-test ones stay on record, and in the spend."""
+    """Score trials as valid, pending or no-test. Only valid ones count; the others stay on record, and in the spend."""
     from dynamo_core.service.scoring import keys_named, score_trials
 
     with opened(db) as workspace:

@@ -32,11 +32,11 @@ def revise(
     *,
     answers: dict[str, str],
 ) -> None:
-    """Store a new version of an event's definition, and show its effect on the verdict."""
+    """Store a new version of an event's definition. Its effect on the verdict is shown."""
     from dynamo_core.figures.setup.effect import effect_table
     from dynamo_core.service import revisions
 
-    from .terminal import show
+    from .terminal import show_marked
 
     with opened(db) as workspace:
         ledger = workspace.ledger
@@ -46,5 +46,5 @@ def revise(
         before, after = workspace.assessment(now).wait(), workspace.simulation(proposal.situation).wait().assessment
         if not dry_run:
             revision = revisions.revise(ledger, event_id, draft, workspace.author, reason, now.revision)
-    show(event.marking or None, *proposal.changes, effect_table(now.event, before, event, after))
+    show_marked(event, *proposal.changes, effect_table(now.event, before, event, after))
     print("Nothing was saved." if dry_run else f"Saved as revision {revision} of '{event_id}'.")

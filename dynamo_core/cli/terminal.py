@@ -56,11 +56,15 @@ def show_rehearsal(event: Event, rehearsal: Rehearsal, *, as_json: bool) -> None
         return
     headline, reason = summary(event, rehearsal)
     tables = facts_table(rehearsal_facts(event, rehearsal)), rules_table(event, rehearsal)
-    show(event.marking or None, Text(headline, "bold"), reason, *tables, event.marking or None)
+    show_marked(event, f"{event.name}. Stopping when advised:\n", emphasised(headline), reason, *tables)
 
 
 def emphasised(text: str) -> Text:
     return Text(_printable(text), "bold")
+
+
+def show_marked(event: Event, *parts: str | Text | Table | None, stderr: bool = False) -> None:
+    show(event.marking or None, *parts, event.marking or None, stderr=stderr)
 
 
 def show(*parts: str | Text | Table | None, stderr: bool = False) -> None:

@@ -18,7 +18,7 @@ from dynamo_core.service.setup.draft import Draft
 from dynamo_core.service.workspace import Workspace
 
 from ..widgets.basics import Children, attributes, button, clicked, notice, ticks
-from ..widgets.shell import REVISION, THEME, event_link, theme_of
+from ..widgets.shell import REVISION, THEME, event_link, show_marking, theme_of
 from . import review, start
 from .form import drawn
 from .previews import digest, go_button, preview, stale_notice
@@ -116,9 +116,9 @@ def register_editor(app: Dash, workspace: Workspace) -> None:
         following = next((other for other in steps[steps.index(step) + 1 :] if other != FILE), None)
         onward = go_button(following, f"Next: {STEPS[following].title}", "button primary") if following else None
         style = f"editing at-{step}" + (" drafted" if sitting.draft.toml else "")
-        marked = sitting.draft.toml and not sitting.revising and sitting.draft.event.marking
-        marking = html.Div(marked, className="marking") if marked else None
-        return [marking, *_steps(sitting, faults)], form, [onward, marking], style, sitting.progress.applied
+        if not sitting.revising:
+            show_marking("new", sitting.draft.event.marking if sitting.draft.toml else "")
+        return _steps(sitting, faults), form, onward, style, sitting.progress.applied
 
     @app.callback(
         Output("setup-preview", "children"),

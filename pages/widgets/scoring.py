@@ -146,7 +146,7 @@ def _chosen(seen: Snapshot, keys: Sequence[int]) -> tuple[Trials, list[str]]:
 
 def _score_form(_seen: Snapshot, trials: Trials) -> list[Children]:
     options: Any = [{"value": status, "label": meaning} for status, meaning in MEANINGS.items()]
-    legend = html.Legend(f"New status (now {status_counts(trials)})")
+    legend = html.Legend(["New status ", html.Small(f"Selected: {status_counts(trials)}")])
     return [html.Fieldset([legend, dcc.RadioItems(options, id=_field("status"))]), _reason("Target drone failed")]
 
 

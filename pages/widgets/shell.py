@@ -11,7 +11,7 @@ from itertools import chain
 from typing import Any, Protocol, TypeAlias, TypeVar
 from urllib.parse import unquote
 
-from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update, set_props
 
 from dynamo_core.errors import DynamoError
 from dynamo_core.event import day_label
@@ -78,6 +78,17 @@ def theme_of(data: dict[str, Any] | None) -> Theme:
     return Theme(bool(data["dark"]), float(data["scale"])) if data else Theme()
 
 
+def show_marking(path: str, marking: str) -> None:
+    """From a callback, mark the frame of the general page at `path`, which learns its marking only as it fills."""
+    for banner in _banners(path):
+        set_props(banner, {"children": marking, "className": "marking" if marking else ""})
+
+
+def _banners(path: str) -> list[str]:
+    """Each page has its own, so that a late answer cannot mark the next page."""
+    return [f"{path}-marking-{edge}" for edge in ("top", "bottom")]
+
+
 def install_shell(
     app: Dash, workspace: Workspace, demo: Demo | None, general: Sequence[General], sections: Sections
 ) -> None:
@@ -130,7 +141,7 @@ def install_shell(
 def _general_page(pages: Sequence[General], path: str, subject: str) -> Children:
     page = _admitted(pages, path)
     tabs = _tabs({f"/{other.PATH}": other.TITLE for other in pages if visitor().role >= other.ROLE}, f"/{path}")
-    return _frame(page.TITLE, page.layout(subject), tabs=tabs)
+    return _frame(page.TITLE, page.layout(subject), tabs=tabs, path=path)
 
 
 def _event_page(sections: Sections, path: str, visit: Visit, playable: bool) -> Children:
@@ -197,12 +208,19 @@ def _tabs(titles: dict[str, str], current: str) -> list[Children]:
 
 
 def _frame(
-    title: str, body: Children, visit: Visit | None = None, tabs: Children = None, *, playable: bool = False
+    title: str,
+    body: Children,
+    visit: Visit | None = None,
+    tabs: Children = None,
+    *,
+    playable: bool = False,
+    path: str | None = None,
 ) -> Children:
     event, event_id = (visit.snapshot.event, visit.snapshot.address) if visit else (None, "")
     footing = _footing(visit.snapshot) if visit else ""
     may = " ".join(str(role) for role in Role if role <= (visit or visitor()).role)
-    marking = [html.Div(event.marking, className="marking")] if event and event.marking else []
+    marking = html.Div(event.marking, className="marking") if event and event.marking else None
+    top, bottom = (marking, marking) if path is None else (html.Div(id=banner) for banner in _banners(path))
     header = html.Header(
         [
             dcc.Link(
@@ -221,7 +239,7 @@ def _frame(
         dcc.Store(id="event-id", data=event_id),
         dcc.Store(id="footing", data=footing),
         html.A("Skip to the page", href="#main", className="skip button"),
-        *marking,
+        top,
         header,
         visit and _standing(visit.snapshot),
         html.Main(
@@ -230,7 +248,7 @@ def _frame(
             tabIndex=-1,
             **attributes(data_may=may),
         ),
-        *marking,
+        bottom,
     ]
 
 

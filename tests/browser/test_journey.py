@@ -47,6 +47,7 @@ def set_up(page):
     enter(page, "Name", NAME)
     enter(page, "Marking", MARKING)
     enter(page, "Levels, with commas between", f"{LEVEL}, {TEMPLATE}")
+    expect(page.locator("#frame > .marking")).to_have_text([MARKING] * 2)
     step(page, "Costs and plan")
     enter(page, "Test days", "3")
     enter(page, re.compile("^Trials a day"), "4")
@@ -170,6 +171,7 @@ def test_a_team_goes_from_nothing_to_a_final_report(team, tmp_path):
     shows(analyst, ".standing", "This event is closed")
     analyst.get_by_role("link", name="Dynamo").click()
     shows(analyst, "#events", "Decided: reject")
+    expect(analyst.locator("#frame > .marking")).to_have_text([MARKING] * 2)
 
     director.get_by_role("link", name="The final report").click()
     report = tmp_path / "report.html"

@@ -137,6 +137,20 @@ def test_escape_codes_in_a_name_do_not_reach_the_terminal(dynamo):
     assert out.endswith("DRAFT\n")
 
 
+def test_listings_carry_the_marking(dynamo):
+    Path("plan.csv").write_text("day,cell\n1,new\n")
+    Path("event.toml").write_text(f'marking = "DRAFT"\n{EVENT.read_text()}')
+    dynamo("create", "event.toml", "--id", "e")
+    dynamo("import", "e", sheet("mon.csv", 51))
+    for arguments in (("trials", "e"), ("trials", "e", "no.1"), ("uploads", "e"), ("history", "e")):
+        first, *_, last = dynamo(*arguments).out.splitlines()
+        assert first == last == "DRAFT"
+
+
+def test_help_cuts_no_summary_short(dynamo):
+    assert [line for line in dynamo("--help").out.partition("Commands:")[2].splitlines() if "..." in line] == []
+
+
 @pytest.mark.parametrize(
     ("arguments", "code", "message"),
     [
