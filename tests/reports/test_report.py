@@ -68,6 +68,7 @@ def test_the_brief_tells_the_evidence_and_what_was_left_out(workspace):
     assert re.search(r"Weak .*? 81% \(", text)  # (1.5 + 5) / (2 + 6)
     assert "Under a sceptical prior, the advice would favour" in text
     assert "Signature" not in text
+    assert ("is exact for the count" in text, "tolerance limits" in text) == (True, False)
 
 
 def test_users_text_stays_text_and_nothing_is_fetched_or_run(workspace):

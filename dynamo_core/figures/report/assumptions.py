@@ -1,6 +1,7 @@
 """What the verdict takes for granted, and what the test has cost."""
 
 from collections.abc import Iterator, Mapping
+from itertools import groupby
 from typing import Any
 
 from dynamo_core.decision.today.merit import softness_of
@@ -11,7 +12,7 @@ from ..explanation import Fact
 from ..formats import counted, money, number, percent
 from ..model import conflicts
 from ..setup.definition import described
-from ..setup.questions import worth
+from ..setup.questions import questions, worth
 from ..words import shown_break_even
 from .content import Report
 
@@ -24,7 +25,7 @@ def assumptions(report: Report) -> dict[str, list[str]]:
     found = {
         "Model": said["Outcomes"],
         "Model checks": _checks(report),
-        **{f"Prior of {name}": [_believed(said[f"Prior of {name}"]), _exactly(event, name)] for name in event.outcomes},
+        **{f"Prior of {name}": [*_believed(event, name), _exactly(event, name)] for name in event.outcomes},
         "Builds and earlier tests": [*basis(event, report.assessment), *build_cautions(report.assessment)]
         or ["All the trials are taken to be of one build, and nothing is borrowed from an earlier test."],
         "Conditions": [*said["Factors"], _PROFILE] if event.factors else [],
@@ -54,9 +55,11 @@ def prior_keys(event: Event, name: str) -> dict[str, float]:
     return keys
 
 
-def _believed(answers: list[str]) -> str:
-    text = " ".join(answers).replace(": inf.", ": ∞.")
-    return text.replace("by ±: ", "by ±").replace("factor of: ", "factor of ")
+def _believed(event: Event, name: str) -> Iterator[str]:
+    """A paragraph for each topic."""
+    for _, answers in groupby(questions(event, name), key=lambda question: question.topic):
+        text = " ".join(f"{answer.label}: {answer.text or '∞'}." for answer in answers)
+        yield text.replace("by ±: ", "by ±").replace("factor of: ", "factor of ").replace("down to: ", "down to ")
 
 
 def _exactly(event: Event, name: str) -> str:
