@@ -1,6 +1,6 @@
 // Build a table inside each element with a `data-table` of rows, the header first. Cells are only ever text.
 (() => {
-  const NUMBER = /^[-−+±<>≤ ]*([A-Z]{3} |[$€£¥])?[\d.,]+[kMBT%]?( to .*)?$/;
+  const NUMBER = /^[-−+±<>≤ ]*([A-Z]{3} |[$€£¥])?[\d.,]+[kMBT%]?( to .*| days?| trials?)?$|^(exact|n\/a)$/;
   const built = new WeakMap();
 
   // The keyboard's way to a case, since a square can only be clicked.

@@ -6,9 +6,9 @@ from dash import Dash, Input, Output, State, dcc, html, no_update
 
 from dynamo_core.decision.planning import Design
 from dynamo_core.errors import DynamoError
-from dynamo_core.event import remaining_plans
+from dynamo_core.event import CONTINUE, remaining_plans
 from dynamo_core.figures.chart import Table, Theme
-from dynamo_core.figures.formats import cell
+from dynamo_core.figures.formats import cell, counted
 from dynamo_core.figures.plans import design_chart, design_summary, plans_table
 from dynamo_core.intake import trials_csv
 from dynamo_core.roles import Role, needs, visitor
@@ -56,7 +56,7 @@ def layout(visit: Visit) -> Children:
     )
     intro = f"Dynamo picks how many trials to run each day{settings} so that the test is worth most after its costs."
     actions = [
-        button("Adopt this plan", "design-adopt", "primary for-director"),
+        button("Adopt this plan", "design-adopt", "for-director"),
         button("Add it as an alternative", "design-beside", "for-director"),
         button("Download it", "design-whole"),
     ]
@@ -144,6 +144,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         Output("design-results", "hidden"),
         Output("design-worth", "children"),
         Output("design-runs", "children"),
+        Output("design-adopt", "className"),
         *chart_outputs("design-days-chart"),
         Input("design-request", "data"),
         ticks("design"),
@@ -155,16 +156,14 @@ def register(app: Dash, workspace: Workspace) -> None:
     def show(
         request: Request | None, _ticks: int, _revision: object, look: dict[str, Any] | None, event_id: str
     ) -> list[Any]:
-        nothing = [True, None, None, *drawn(BLANK)]
+        nothing = [True, None, None, no_update, *drawn(BLANK)]
         if not request:
             return [None, True, *nothing]
         then, job = job_of(event_id, request)
         if (design := job.result) is None:
             return [progress(job.step) if job.running else notice(job.error, "error"), not job.running, *nothing]
         theme, stale = theme_of(look), ledger.revision(event_id) != then.revision
-        runs = [
-            [str(run), *map(cell, row[1:])] for run, row in enumerate(design.next_day.itertuples(index=False), start=1)
-        ]
+        best = design.assessment.recommendation == CONTINUE and design.assessment.best_plan == design.name
         return [
             [
                 notice("The event has changed since this design. Design it again.", "warning") if stale else None,
@@ -173,7 +172,8 @@ def register(app: Dash, workspace: Workspace) -> None:
             True,
             False,
             table(plans_table(then.event, design.assessment)),
-            table(Table(["Run", *list(design.plan)[1:]], runs)),
+            _runs(design),
+            "button for-director" + " primary" * best,
             *drawn(design_chart(then.event, design.plan, theme)),
         ]
 
@@ -198,7 +198,16 @@ def register(app: Dash, workspace: Workspace) -> None:
 def _verdict(then: Snapshot, design: Design, theme: Theme) -> Children:
     headline, reason = design_summary(then.event, design)
     footer = [html.Span("Judged on futures that had no say in choosing it. The run list is in random order.")]
-    return banner("Designed plan", headline, html.P(reason, className="reason"), footer, theme.going)
+    colour = theme.going if design.assessment.recommendation == CONTINUE else theme.muted
+    return banner("Designed plan", headline, html.P(reason, className="reason"), footer, colour)
+
+
+def _runs(design: Design) -> Children:
+    day = design.next_day
+    if not (settings := list(day)[1:]):
+        return html.P(f"{counted(len(day), 'trial')}, with no settings to choose.")
+    runs = [[str(run), *map(cell, row[1:])] for run, row in enumerate(day.itertuples(index=False), start=1)]
+    return table(Table(["Run", *settings], runs))
 
 
 def _usual_limits(now: Snapshot) -> tuple[int, int]:

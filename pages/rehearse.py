@@ -4,6 +4,7 @@ from typing import Any
 
 from dash import Dash, Input, Output, dcc, html
 
+from dynamo_core.event import remaining_plans
 from dynamo_core.figures.formats import counted
 from dynamo_core.figures.rehearsal import OWN, accept_curve, lengths, losses, rehearsal_facts, rules_table, summary
 from dynamo_core.roles import Role, needs
@@ -26,7 +27,7 @@ from .widgets.basics import (
     ticker,
     ticks,
 )
-from .widgets.shell import EVENT_ID, REVISION, THEME, Visit, theme_of
+from .widgets.shell import EVENT_ID, REVISION, THEME, Visit, event_link, theme_of
 from .widgets.verdict import banner
 
 PATH, TITLE, ROLE = "rehearse", "Rehearse", Role.VIEWER
@@ -36,9 +37,7 @@ CHARTS = ("losses", "accept-curve", "lengths")
 def layout(visit: Visit) -> Children:
     event = visit.snapshot.event
     if not (event.plans or event.trial_by_trial):
-        return empty_state(
-            "Nothing to rehearse", "This event has no plan.", dcc.Link("Design one", href=visit.link("design"))
-        )
+        return _nothing("This event has no plan.", visit.snapshot.address)
     starts = [{"value": "start", "label": "From the start"}, {"value": "today", "label": "From today"}]
     plans = list(event.plans)
     choices = [
@@ -65,6 +64,10 @@ def layout(visit: Visit) -> Children:
     )
 
 
+def _nothing(why: str, event_id: str) -> Children:
+    return empty_state("Nothing to rehearse", why, dcc.Link("Design a plan", href=event_link(event_id, "design")))
+
+
 def register(app: Dash, workspace: Workspace) -> None:
     @app.callback(
         Output("rehearse-verdict", "children"),
@@ -84,7 +87,10 @@ def register(app: Dash, workspace: Workspace) -> None:
         start: str, plan: str | None, _ticks: int, _revision: object, look: dict[str, Any] | None, event_id: str
     ) -> list[Any]:
         situation, theme = workspace.situation(workspace.ledger.snapshot(event_id)), theme_of(look)
-        job = rehearsed(workspace, situation.untested() if start == "start" else situation, plan).glance(0.15)
+        situation = situation.untested() if start == "start" else situation
+        if not any(remaining_plans(situation.event, situation.trials, situation.closed).values()):
+            return [_nothing("No planned day is left.", event_id), True, True, None, *drawn(BLANK, BLANK, BLANK)]
+        job = rehearsed(workspace, situation, plan).glance(0.15)
         if (rehearsal := job.result) is None:
             waiting = progress(job.step) if job.running else notice(job.error, "error")
             return [waiting, not job.running, True, None, *drawn(BLANK, BLANK, BLANK)]

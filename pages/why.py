@@ -75,7 +75,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         footer: list[Children] = [html.Strong(words.as_of(now.trials))]
         if assessment is None:
             return [waiting(briefing.step, briefing.error, theme, *footer), True, *drawn(BLANK, BLANK, BLANK)]
-        picture, running = said("There is no stopping rule without a plan.", theme), False
+        picture, running = said("With no planned day to run, there is no stopping rule.", theme), False
         if assessment.best_plan is not None:
             job = workspace.simulation(workspace.situation(now)).glance(0.15)
             picture, running = said(job.error or "", theme), job.running

@@ -11,9 +11,10 @@ from dynamo_core.event.outcomes import MissDistance, TimeToFailure
 
 from .chart import HIDDEN_AXIS, Chart, Table, Theme, translucent
 from .formats import number, percent, stated_percent
-from .words import cases_met, reading, required_oe, stated_reading
+from .words import cases_met, reading, required_oe, required_text, stated_reading
 
 RIM = 0.86
+UNDER_NEEDLE = 0.045  # of the dial: a label this close would be struck through
 
 
 def gauge(event: Event, status: Status, theme: Theme, break_even: float | None = None) -> Chart:
@@ -33,15 +34,16 @@ def gauge(event: Event, status: Status, theme: Theme, break_even: float | None =
     result, interval = percent(oe.mean, _decimals(required)), f"{percent(oe.low)} to {percent(oe.high)}"
     if case and found:
         result, interval = found.estimate, found.interval
-    notes = [theme.note(*_at(tick, 0.73), _scale(event, case, tick), 11) for tick in (0, 0.25, 0.5, 0.75, 1)]
+    ticks = [0, *(tick for tick in (0.25, 0.5, 0.75) if abs(tick - needle) > UNDER_NEEDLE), 1]
+    notes = [theme.note(*_at(tick, 0.73), _scale(event, case, tick), 11) for tick in ticks]
     notes += [
-        _mark(required, f"Required<br>{_scale(event, case, required, 6)}", theme),
+        _mark(required, f"Required<br>{_scale(event, case, required, 6) if case else required_text(event)}", theme),
         theme.note(0, -0.3, result, font=theme.font(34 if case else 44, weight=700)),
         theme.note(0, -0.57, f"80% sure it is {interval}", 13),
         theme.note(0, -0.8, cases_met(status), font=theme.font(15, weight=600)),
     ]
     rows = [["Mean", percent(oe.mean, 1)], ["80% interval", f"{percent(oe.low, 1)} to {percent(oe.high, 1)}"]]
-    rows += [["Required", stated_percent(required)]]
+    rows += [["Required", required_text(event)]]
     below = [f"{found.estimate}; 80% sure it is {found.interval}"] if found and not case else []
     if found:
         rows += [[f"{found.label}, median", number(found.median)], [f"{found.label}, 80% interval", found.interval]]

@@ -101,11 +101,13 @@ def hinton(event: Event, status: Status, theme: Theme) -> Chart:
             _box(x, y, PITCH - 0.05, 0.97, fillcolor=theme.pick("#f4f6f9", "#1c2737")),
             _box(x, y, *[side_of(result.oe.high - result.oe.low) * 0.97] * 2, fillcolor=fill),
         ]
-        label = percent(result.oe.mean, int(case.probability > 0.95))
+        label, size = percent(result.oe.mean, int(case.probability > 0.95)), text_size * 0.85
         if wordy and case.stated_as and (found := reading(event, status, event.outcome_of(case))):
-            label = found.estimate.replace(" ", "<br>", 1)
-        notes.append(theme.note(x, y, label, font=theme.font(text_size * 0.85, ink, 700)))
-        if badges := badges_of(result):
+            label, size = found.estimate.replace(" ", "<br>", 1), text_size * 0.65
+        badges = badges_of(result)
+        lift = 0.08 if wordy and badges[1:] else 0  # clear of a badge of two lines
+        notes.append(theme.note(x, y - lift, label, font=theme.font(size, ink, 700)))
+        if badges:
             notes.append(_badge(x, y, badges, wordy, theme))
         if not grid.columns:
             notes.append(theme.note(x, y - 0.58, shortened(case.name, 22), min(text_size, 12)))

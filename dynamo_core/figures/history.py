@@ -9,8 +9,8 @@ from dynamo_core.decision import Evening
 from dynamo_core.event import CONTINUE, Event
 
 from .chart import Chart, Table, Theme, padded, plain, shortened, translucent
-from .formats import capitalised, money, number, percent, stated_percent
-from .words import reading, required_oe, stated_reading
+from .formats import capitalised, money, number, percent
+from .words import reading, required_oe, required_text, stated_reading
 
 MOST_TICKS = 12
 
@@ -26,7 +26,7 @@ def oe_history(event: Event, evenings: Sequence[Evening], theme: Theme) -> Chart
     else:
         spreads = [(e.assessment.oe.mean, e.assessment.oe.low, e.assessment.oe.high) for e in evenings]
         cells = [[percent(mean, 1), f"{percent(low)} to {percent(high)}"] for mean, low, high in spreads]
-        label, middle, required, stated = "OE", "Mean", required_oe(event), stated_percent(required_oe(event))
+        label, middle, required, stated = "OE", "Mean", required_oe(event), required_text(event)
         axis = theme.axis(tickformat=".3~%", nticks=6)
     x, texts = list(range(len(evenings))), [f"{value} ({interval})" for value, interval in cells]
     rows = [[evening_label(e), f"{e.assessment.trials:,}", *row] for e, row in zip(evenings, cells, strict=True)]

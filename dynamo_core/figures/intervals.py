@@ -73,7 +73,7 @@ def intervals(event: Event, trials: Trials, theme: Theme) -> Chart:
     above: dict[str, Any] = {
         "xanchor": "left",
         "yanchor": "bottom",
-        "yshift": 4,
+        "yshift": theme.px(6),
         "bgcolor": theme.paper,
         "borderpad": 0,
     }

@@ -9,6 +9,7 @@ import pandas as pd
 from dynamo_core.decision import Assessment
 from dynamo_core.decision.planning import Design
 from dynamo_core.event import DAY, Event, Plan, day_label
+from dynamo_core.event.plan import TRIAL_BY_TRIAL
 from dynamo_core.event.progress import DayProgress
 
 from .chart import Chart, Table, Theme, shortened, translucent
@@ -18,20 +19,21 @@ from .words import doing
 
 def plans_table(event: Event, assessment: Assessment) -> Table:
     now = assessment.decisions[assessment.best_decision]
+    # A design has days, even beside an event's own plan of single trials.
+    steps = {name: "trial" if event.trial_by_trial and name == TRIAL_BY_TRIAL else "day" for name in assessment.plans}
+    step = " or ".join(sorted(set(steps.values()))) or event.step_name
     rows = [
         [
-            name + (" ★" if name == assessment.best_plan and len(assessment.plans) > 1 else ""),
+            name + ("\N{NO-BREAK SPACE}★" if name == assessment.best_plan and len(assessment.plans) > 1 else ""),
             money(plan.sequential.value - now, event.currency, signed=True),
             *(money(e.value, event.currency) for e in (plan.sequential, plan.one_day, plan.whole_plan)),
-            f"{plan.days_left:,}",
+            counted(plan.days_left, steps[name]),
             money(plan.next_day_cost, event.currency),
         ]
         for name, plan in assessment.plans.items()
     ]
-    step = event.step_name
-    header = ["Plan", "Over deciding now", "Stopping when best", f"One {step} only", f"Every {step}"]
-    header += [f"{capitalised(step)}s left", f"Next {step} costs"]
-    return Table(header, rows)
+    worth = ["Over deciding now", "Stopping when best", f"One {step} only", "Whole plan"]
+    return Table(["Plan", *worth, "Left", f"Next {step} costs"], rows)
 
 
 def progress_chart(days: Sequence[DayProgress], theme: Theme) -> Chart:
@@ -73,7 +75,7 @@ def design_summary(event: Event, design: Design) -> tuple[str, str]:
         money(amount, event.currency)
         for amount in (own.next_day_cost, assessment.perfect_information - own.sequential.value)
     )
-    costs = f"Its first day costs {cost}. Testing and wrong decisions are expected to cost {loss} in all."
+    costs = f"The design's first day costs {cost}, and testing and wrong decisions are expected to cost {loss} in all."
     if gain <= 0:
         short = money(-gain, event.currency)
         return (
@@ -90,7 +92,12 @@ def design_summary(event: Event, design: Design) -> tuple[str, str]:
     if abs(lead) <= 2 * math.hypot(own.sequential.se, standing[name].se):
         return f"“{name}” is as good", f"{worth}, which is within simulation error of the standing plan. {costs}"
     than = f"{money(abs(lead), event.currency)} {'more' if lead > 0 else 'less'} than “{name}”"
-    return headline if lead > 0 else f"Keep “{name}”", f"{worth}, and {than}. {costs}"
+    if lead > 0:
+        return headline, f"{worth}, and {than}. {costs}"
+    days = assessment.plans[name].days_left
+    if days > own.days_left and not event.trial_by_trial:
+        than += f", which has {days:,} days left to this plan's {own.days_left:,}"
+    return f"Keep “{name}”", f"{worth}, but {than}. {costs}"
 
 
 def design_chart(event: Event, plan: Plan, theme: Theme) -> Chart:

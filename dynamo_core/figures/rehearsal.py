@@ -5,8 +5,8 @@ from dynamo_core.event import Event
 
 from .chart import Chart, Table, Theme, padded, plain, shortened, translucent
 from .explanation import Fact
-from .formats import capitalised, counted, money, number, percent, stated_percent
-from .words import doing, required_oe
+from .formats import capitalised, counted, money, number, percent
+from .words import doing, required_oe, required_text, stated_reading
 
 OWN, WHOLE, FIXED, NOW = "sequential", "whole_plan", "best_fixed_length", "decide_now"
 
@@ -97,9 +97,11 @@ def losses(event: Event, rehearsal: Rehearsal, theme: Theme) -> Chart:
 def accept_curve(event: Event, rehearsal: Rehearsal, theme: Theme) -> Chart:
     styles = {OWN: (theme.going, "solid", 3), FIXED: (theme.good, "dash", 1.5), WHOLE: (theme.muted, "dot", 1.5)}
     rules = [rehearsal.rules[name] for name in styles]
+    truths, required, label = _truths(event, rehearsal)
+    in_oe = label == "OE"
     lines = [
         {
-            "x": rehearsal.true_oe,
+            "x": truths,
             "y": rule.accept_curve,
             "name": plain(rule.label),
             "mode": "lines",
@@ -108,11 +110,10 @@ def accept_curve(event: Event, rehearsal: Rehearsal, theme: Theme) -> Chart:
         }
         for rule, (colour, dash, width) in zip(rules, styles.values(), strict=True)
     ]
-    required = required_oe(event)
-    undecided = [
-        oe for oe, chance in zip(rehearsal.true_oe, rules[1].accept_curve, strict=True) if 0.002 < chance < 0.998
-    ]
-    undecided = undecided if len(undecided) > 2 else rehearsal.true_oe
+    undecided = [truth for truth, chance in zip(truths, rules[1].accept_curve, strict=True) if 0.002 < chance < 0.998]
+    low, high = padded([required, *(undecided if len(undecided) > 2 else truths)], 0.3)
+    span = [max(low, 0), min(high, 1) if in_oe else high]
+    stated = required_text(event) if in_oe else number(required, 6)
     mark = {
         "type": "line",
         "x0": required,
@@ -123,17 +124,30 @@ def accept_curve(event: Event, rehearsal: Rehearsal, theme: Theme) -> Chart:
         "line": {"color": theme.muted, "width": 1},
     }
     layout = theme.layout(
-        xaxis=theme.axis("The system's true OE", tickformat=".3~%", range=padded([required, *undecided], 0.3)),
+        xaxis=theme.axis(f"The system's true {label}", tickformat=".3~%" if in_oe else "", range=span),
         yaxis=theme.axis(f"Chance of {doing(rehearsal.accepting)}", tickformat=".0%", range=[-0.03, 1.03]),
         shapes=[mark],
-        annotations=[theme.note(required, 0.9, f"Required {stated_percent(required)} ", xanchor="right")],
+        annotations=[
+            theme.note(required, 0.9, f" Required {stated} ", xanchor="right" if truths[0] <= truths[-1] else "left")
+        ],
         showlegend=True,
         hovermode="x unified",
     )
     rows = [
-        [percent(oe, 1), *(percent(rule.accept_curve[at]) for rule in rules)] for at, oe in enumerate(rehearsal.true_oe)
+        [percent(truth, 1) if in_oe else number(truth), *(percent(rule.accept_curve[at]) for rule in rules)]
+        for at, truth in enumerate(truths)
     ]
-    return Chart({"data": lines, "layout": layout}, Table(["True OE", *(rule.label for rule in rules)], rows))
+    return Chart({"data": lines, "layout": layout}, Table([f"True {label}", *(rule.label for rule in rules)], rows))
+
+
+def _truths(event: Event, rehearsal: Rehearsal) -> tuple[list[float], float, str]:
+    """The systems and the requirement on one scale, and its name: an MTBF or a CEP, if it was stated so."""
+    if (case := stated_reading(event)) and case.threshold:
+        outcome = event.outcomes[event.outcome_of(case)]
+        levels = [level for oe in rehearsal.true_oe if (level := outcome.reading(case, oe)) is not None]
+        if len(levels) == len(rehearsal.true_oe):
+            return levels, case.threshold, str(outcome.reading_label)
+    return list(rehearsal.true_oe), required_oe(event), "OE"
 
 
 def lengths(event: Event, rule: RuleResult, theme: Theme) -> Chart:

@@ -151,6 +151,12 @@ def required_oe(event: Event) -> float:
     return sum(case.weight * case.probability for case in cases) / sum(case.weight for case in cases)
 
 
+def required_text(event: Event) -> str:
+    """Where the cases need different shares, nobody stated this figure, and reaching it is not meeting them."""
+    alike = len({case.probability for case in event.requirements}) == 1
+    return f"{'' if alike else 'avg. '}{stated_percent(required_oe(event))}"
+
+
 def shown_break_even(event: Event, assessment: Assessment) -> float | None:
     """Where the money breaks even, for the shapes that ignore the required probability."""
     return None if event.utility.shape in ("soft", "step") else assessment.break_even_oe

@@ -37,7 +37,7 @@ def predictions(event: Event, name: str, status: Status, predicted: Mapping[int,
     ]
     labels: dict[str, Any] = {
         "tickvals": list(range(len(cases))),
-        "ticktext": [shortened(case.name, 18) for case in cases],
+        "ticktext": [shortened(case.name, 18) + " " for case in cases],
     }
     y_axis = theme.axis(range=[len(cases) - 0.5, -0.5], showgrid=False, **labels)
     shown = percent if outcome.hit_miss else number
