@@ -155,12 +155,15 @@ class NormalFutures:
         slope_doubt = np.square(nodes.slopes[:, None, :, 1:] @ self.root).sum(axis=(-1, -2))[nodes.slopes_of]
         noise = self.groups.spread(1 + np.square(nodes.rows[:, 1:] @ self.root).sum(axis=-1).T + slope_doubt / 3)
         margin, slopes = nodes.rows @ centre, (nodes.slopes @ centre)[nodes.slopes_of]
-        scale = np.sqrt(noise + np.square(slopes).sum(axis=1) / 3)
+        widening = np.square(slopes).sum(axis=1) / 3
+        scale = np.sqrt(noise + widening)
         z = (margin / scale).clip(-7, 7)
-        if slopes.size:
-            chance = blurred_normal(margin / np.sqrt(noise), slopes / np.sqrt(noise)[:, None], np.arange(len(z)))
+        if (rough := widening > _GENTLE * noise).any():
+            spread, plain = np.sqrt(noise[rough]), z[rough]
+            steep = np.moveaxis(slopes, 1, 0)[:, rough] / spread
+            chance = blurred_normal((margin[rough] / spread)[None], steep[None], np.zeros(1, dtype=int))[0]
             exact = ndtri(chance.clip(1e-5, 1 - 1e-5))
-            z = np.where((np.abs(exact) > 4.2) & (np.abs(z) > 4.2), z, exact)
+            z[rough] = np.where((np.abs(exact) > 4.2) & (np.abs(plain) > 4.2), plain, exact)
 
         weights = nodes.weights[:, None]
         q = ndtri(np.add.reduceat(weights * ndtr(z), nodes.starts).clip(1e-13, 1 - 1e-13))

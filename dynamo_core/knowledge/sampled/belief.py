@@ -19,6 +19,7 @@ from .likelihood import Likelihood
 from .model import COEFFICIENTS, LOG_SIGMA, LOG_TAU, SHIFT
 
 BLOCK = 6  # trials between updates of σ
+SHARP = 10.0  # σ: with less doubt than this in each parameter, single precision holds the root, and is twice as quick
 
 
 class Observed(NamedTuple):
@@ -66,7 +67,9 @@ class Belief:
         return np.asarray(self.mean[..., None] + steps)
 
     def taught(self, likelihood: Likelihood, trials: Observed, *, new_shift: bool) -> Self:
-        belief = self._at_dawn() if new_shift else type(self)(self.mean.copy(), self.root.copy())
+        belief = self._at_dawn() if new_shift else self
+        kind = np.float32 if np.abs(belief.root).max() < SHARP else float
+        belief = type(self)(belief.mean.copy(), belief.root.astype(kind, order="C"))
         for start in range(0, len(trials.y), BLOCK):
             block = range(start, min(start + BLOCK, len(trials.y)))
             score, information = np.sum([belief._learn_trial(likelihood, trials, row) for row in block], axis=0)
@@ -77,7 +80,7 @@ class Belief:
             left = np.minimum(np.square(belief.root[SHIFT]).sum(axis=0) / expected, 1)
             seen = np.square(belief.mean[SHIFT] / np.exp(self.mean[LOG_TAU]))
             belief._learn_scale(LOG_TAU, seen + left - 1, 2 * np.square(1 - left))
-        return belief
+        return type(self)(belief.mean, belief.root.astype(float))
 
     def _at_dawn(self) -> Self:
         """Yesterday's shift forgotten, and today's unknown."""
@@ -91,9 +94,9 @@ class Belief:
     def _learn_trial(self, likelihood: Likelihood, trials: Observed, row: int) -> tuple[Array, Array]:
         """Returns the score and the information that are left for ln σ."""
         x, y, side, measured = (array[..., row, :] for array in trials)
-        along = np.einsum("if,ijf->jf", x, self.root[COEFFICIENTS]) + self.root[SHIFT]
+        along = np.einsum("if,ijf->jf", x.astype(self.root.dtype), self.root[COEFFICIENTS]) + self.root[SHIFT]
         location = np.einsum("if,if->f", x, self.mean[COEFFICIENTS]) + self.mean[SHIFT]
-        doubt = np.einsum("jf,jf->f", along, along)
+        doubt = np.einsum("jf,jf->f", along, along).astype(float)
         lesson = likelihood.lesson(y, side, location, np.exp(self.mean[LOG_SIGMA]), doubt)
         damping = np.ones(1)
         if side.any():
@@ -104,7 +107,7 @@ class Belief:
 
     def _learn_scale(self, row: int, score: Array, information: Array) -> None:
         along = self.root[row].copy()
-        doubt = np.square(along).sum(axis=0) + 1e-300
+        doubt = np.square(along, dtype=float).sum(axis=0) + 1e-300
         damping = 1 + doubt * information
         step = np.log1p(np.maximum(2 * doubt * score / damping, -0.9)) / 2
         self._learn(along, step / doubt, information / damping)
@@ -117,7 +120,7 @@ class Belief:
         step[[LOG_SIGMA, LOG_TAU]] = step[[LOG_SIGMA, LOG_TAU]].clip(-3, 3)
         self.mean[...] += step
         kept = np.maximum(1 - information * np.einsum("jf,jf->f", along, along), 0)
-        self.root[...] -= gain[:, None] * (along * (information / (1 + np.sqrt(kept))))
+        self.root[...] -= gain[:, None] * (along * (information / (1 + np.sqrt(kept)))).astype(gain.dtype)
 
 
 def _square(root: Array) -> Array:

@@ -99,11 +99,14 @@ class Cases:
         return Sketch(probit, moves.swapaxes(0, 1))
 
     def blurring(self, parameters: Array, root: Array) -> Array:
-        """(cases, draws): what doubt about the free factors' effects leaves of Φ⁻¹(OE). `root` is that of c/σ."""
+        """(cases, draws): what doubt about the free factors' effects leaves of Φ⁻¹(OE).
+
+        `root` is that of c/σ, as (draws, coefficients, normals).
+        """
         _, roots, root_of = self.profile.moments
         _, slopes, shift = self._parts(parameters)
         variance = np.square(self.mixture.weights @ self.mixture.scales) + np.square(slopes).sum(axis=1) + shift
-        doubt = np.array([np.square(np.tensordot(free, root, 1)).sum(axis=(0, 1)) for free in roots])
+        doubt = np.tensordot(roots.mT @ roots, root @ root.mT, ((1, 2), (1, 2))).clip(0)
         return np.asarray(np.sqrt(variance / (variance + doubt))[root_of[self.starts]])
 
     def _parts(self, parameters: Array) -> tuple[Array, Array, Array]:

@@ -102,7 +102,7 @@ class SampledFutures:
     def taught(self, settings: pd.DataFrame, trials: Observed) -> Self:
         """After learning from those of a day's trials that were measured."""
         likelihood, new_shift = self.posterior.likelihood, self._shifts_anew(settings)
-        pieces = self._pieces(CACHE // self.posterior.model.width**2)
+        pieces = self._pieces(2 * CACHE // self.posterior.model.width**2)
         beliefs = [self.belief.at(piece).taught(likelihood, trials.at(piece), new_shift=new_shift) for piece in pieces]
         assert self.truth
         truth = self.truth._replace(misses=self.truth.misses + ((trials.y == 0) & trials.measured).sum(axis=0))
@@ -159,10 +159,11 @@ class SampledFutures:
         for belief in map(self.belief.at, self._by_case()):
             rough, slopes = cases.sketch(belief.mean)
             exact = ndtri(cases.oe(belief.mean).clip(1e-4, 1 - 1e-4))
-            blurring = cases.blurring(belief.mean, belief.root[COEFFICIENTS])
+            root = np.ascontiguousarray(belief.root.transpose(2, 0, 1))
+            blurring = cases.blurring(belief.mean, root[:, COEFFICIENTS])
             means.append(blurring * np.where((np.abs(exact) > 3.7) & (np.abs(rough) > 3.7), rough, exact))
-            moves = slopes @ np.ascontiguousarray(belief.root.transpose(2, 0, 1))
-            sds.append(blurring * np.sqrt(np.square(moves).sum(axis=-1).T + 1e-12))
+            moves = slopes @ root
+            sds.append(blurring * np.sqrt(np.einsum("fcj,fcj->cf", moves, moves) + 1e-12))
         return Margins(np.hstack(means), np.hstack(sds))
 
     def _hit_chances(self, conditions: Coded, shape: tuple[int, ...]) -> Array:
