@@ -1,7 +1,7 @@
 """From trials to a verdict: simulate until the answer is sharp, and price."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self, TypeAlias
 
@@ -11,6 +11,7 @@ from dynamo_core.errors import DynamoError
 from dynamo_core.event import CHOOSING, Day, Event, PlanDay, Trials
 
 from .assessment import Assessment, Status
+from .lookahead.courses import Course
 from .lookahead.exact import ExactOutlook
 from .lookahead.outlook import Outlook
 from .lookahead.pricing import Terminal, price_plan
@@ -24,7 +25,7 @@ from .verdict import Verdict
 # Standard errors to reach at the usual `PRECISION`, as shares of the stake.
 TERMINAL_ERROR = 1e-4
 PLAN_ERROR = 2.9e-4
-SAMPLED_SLACK = 7.0  # times these, where the model is not conjugate and the promise is 2e-3
+SAMPLED_SLACK = 6.7  # times these, where the model is not conjugate and the promise is 2e-3
 # Shares of the caps on effort: precision is promised, while a close call may stay close.
 FOR_PRECISION, FOR_CLOSE_CALL = 4.0, 0.25
 
@@ -110,6 +111,12 @@ class Simulation:
         outlooks = {**self.outlooks, **{name: Outlook.begun(position.simulator(position.plans[name])) for name in slow}}
         return type(self)(position, *_sharpened(position.event, self.present, outlooks, PLAN_ERROR, progress))
 
+    def thinned(self) -> Self:
+        """With few enough futures to be priced hundreds of times, in a search for where the advice flips."""
+        return replace(
+            self, outlooks={n: o.thinned() if isinstance(o, Outlook) else o for n, o in self.outlooks.items()}
+        )
+
     def repriced(self, event: Event) -> Assessment:
         """The assessment under another event's costs and decisions' money, on the same futures."""
         return self._written(event, self.weighed(event))
@@ -188,12 +195,16 @@ def _wants_draws(terminal: Terminal) -> bool:
     return terminal.present.can_double(FOR_CLOSE_CALL) and _terminal_error(terminal) >= floor / 2
 
 
+def _within_reach(error: float, lasting: float) -> float:
+    """Where no number of futures could bring the error near its target, they need only match what lasts."""
+    return error if lasting < 0.85 * error else float(np.sqrt(2) * lasting)
+
+
 def _wants_futures(error: float, verdict: Verdict, plan: str, outlook: Outlook) -> bool:
     today = verdict.terminal.utilities[verdict.terminal.best]
-    if any(
-        course.error(today) > max(error, np.sqrt(2) * course.lasting_error) for course in verdict.plans[plan].courses
-    ):
+    if any(course.error(today) > _within_reach(error, course.lasting_error) for course in verdict.plans[plan].courses):
         return outlook.can_double(FOR_PRECISION)
     course = verdict.plans[plan].sequential
-    reducible = outlook.simulator.knowledge.conjugate or course.error() > np.sqrt(2) * course.lasting_error
+    assert isinstance(course, Course)
+    reducible = outlook.simulator.knowledge.conjugate or course.margin_error > np.sqrt(2) * course.lasting_margin_error
     return verdict.close_call and plan == verdict.best_plan and reducible and outlook.can_double(FOR_CLOSE_CALL)

@@ -56,9 +56,9 @@ class Verdict:
         course = self.plans[self.best_plan].sequential
         gain = course.bounded_gain
         if gain > 0:
-            return CONTINUE, best, Estimate(value=gain, se=course.error())
+            return CONTINUE, best, Estimate(value=gain, se=course.margin_error)
         if -gain < lead.value:
-            return best, CONTINUE, Estimate(value=abs(gain), se=course.error())
+            return best, CONTINUE, Estimate(value=abs(gain), se=course.margin_error)
         return best, second, lead
 
     @property

@@ -53,7 +53,7 @@ class WhatIf:
 
     def sensitivity(self) -> Job[Sensitivity]:
         def run(job: Job[Sensitivity]) -> Sensitivity:
-            simulation, found = self.simulation.wait(job), {}
+            simulation, found = self.simulation.wait(job).thinned(), {}
             for lever in money_levers(self.stated.event)[:MOST_MARKED]:
                 found[lever.key] = self._flips(simulation, lever, job)
                 job.report("Finding where the advice flips", Sensitivity(dict(found)))

@@ -16,7 +16,7 @@ from tests.sampled_events import censored, logistic, with_outcome
 
 @pytest.fixture(autouse=True)
 def _fewer_futures(monkeypatch):
-    monkeypatch.setattr(labelled, "MOST", 2**15)
+    monkeypatch.setattr(labelled, "MOST", 2**16)
 
 
 def agree(result, expected, stake):

@@ -36,6 +36,16 @@ def test_a_vanishing_day_shift_gives_the_conjugate_values():
     agree(found.plans["baseline"], [getattr(exact.plans["baseline"], name).value for name in COURSES], scenario.stake)
 
 
+def test_the_cloud_s_noise_does_not_make_a_plain_verdict_a_close_call():
+    """It blurs what accepting is worth by far more than a day costs, but stopping and going on share that blur."""
+    scenario = made_up(utility={"shape": "linear"}, trials=20, costs={"per_day": 300}).planned(1, 2)
+    sampled = with_outcome(scenario, tails=4)
+    found = assess(sampled.event, sampled.trials)
+    assert 3 * found.plans["baseline"].sequential.se > 300
+    assert (found.recommendation, found.close_call) == ("accept", False)
+    assert found.margin.value == pytest.approx(300, abs=30)
+
+
 def exact_logistic_values(scenario, sd, loads, repeats):
     """By the Bellman recursion over every count of hits, where each of two days runs the same trials."""
     a, b = (axis.ravel() for axis in np.meshgrid(*[np.linspace(-5, 5, 121) * sd] * 2))

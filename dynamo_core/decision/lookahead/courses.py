@@ -61,6 +61,12 @@ class Course(_Worth):
     """What theory allows the gain to be. Noise must not say otherwise."""
     lasting_error: float = 0.0
     """The part of `resolution` that more futures would not remove."""
+    lasting_margin_error: float = 0.0
+    """What that part is for the margin over deciding today: far less, where the decision seldom changes."""
+
+    @property
+    def margin_error(self) -> float:
+        return float(np.sqrt(max(self.error() ** 2 - self.lasting_error**2, 0) + self.lasting_margin_error**2))
 
     @property
     def bounded_gain(self) -> float:
@@ -80,6 +86,10 @@ class SolvedCourse(_Worth):
     @property
     def lasting_error(self) -> float:
         return self.resolution
+
+    @property
+    def margin_error(self) -> float:
+        return self.error()
 
     @property
     def bounded_gain(self) -> float:

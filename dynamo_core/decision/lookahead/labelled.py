@@ -19,7 +19,7 @@ from dynamo_core.knowledge import Array, Futures, Knowledge, Margins
 from .calibration import Calibration, Scale, closed_form, features_of, nearness_of
 
 ERROR = 1.4e-3  # in merit
-MOST = 2**18  # futures
+MOST = 2**20  # futures
 EFFORT = 2**29  # the cap on futures × the cost of one, in draws
 MEMORY, EVENING_MEMORY = 2**23, 2**20  # likewise on futures × cases: over all evenings, and on one
 PIECE = 512  # futures a replicate

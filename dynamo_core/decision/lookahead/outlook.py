@@ -5,6 +5,7 @@ One set of futures teaches the stopping rule and another values it, so that the 
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -26,7 +27,7 @@ TRAINING = 128  # a replicate, like the two counts below
 GUIDED_TRAINING = 2**14  # likewise, over all days: a construction leaves more noise to learn through
 FIRST = 256
 PIECE = 512
-MOST_PREVIEWED = 8192
+MOST_PREVIEWED, MOST_SEARCHED = 8192, 16384
 EFFORT = 2**28  # the cap on futures × draws × the cost of a draw
 MEMORY = 2**23  # likewise on futures × days, each of which takes about 20 bytes
 
@@ -46,6 +47,9 @@ class Paths(NamedTuple):
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         return cls(*(np.concatenate(arrays, axis=-1) for arrays in zip(*parts, strict=True)))
+
+    def first(self, count: int) -> Self:
+        return type(self)(*(array[..., :count] for array in self))
 
     @property
     def belief(self) -> Belief:
@@ -82,7 +86,7 @@ class Outlook:
     def begun(cls, simulator: Simulator, precision: float = PRECISION) -> Self:
         """With training futures only; `doubled` adds the first that value a rule."""
         training = Paths.of(map(kept, simulator.run(3, 0, _training(simulator))))
-        none = Paths(*(array[..., :0] for array in training))
+        none = training.first(0)
         return cls(simulator, training, none, none.belief, np.empty(0, dtype=int), first_count(FIRST, precision))
 
     def costs(self, event: Event, paths: Paths) -> Array:
@@ -91,6 +95,10 @@ class Outlook:
         prices = np.array([[day_cost(event, day, event.costs) if day else 0 for day in (*days, None)] for days in menu])
         costs = prices[:, :1] if len(menu[0]) == 1 else np.take_along_axis(prices, paths.choices.astype(int), axis=1)
         return np.asarray(costs + event.costs.per_run_time * paths.run_times if event.costs.per_run_time else costs)
+
+    def spent(self, event: Event, paths: Paths) -> Array:
+        """The costs so far, on each evening. Row by row is several times quicker than `cumsum` down the columns."""
+        return np.array(list(accumulate(self.costs(event, paths))))
 
     def rule(self, event: Event, *, myopic: bool = False) -> Rule:
         kind = GuidedRule if self.simulator.scoring.constructed else Rule
@@ -101,11 +109,9 @@ class Outlook:
 
     def preview(self, event: Event) -> Preview:
         # A picture shows noise that costs next to nothing, so it is drawn from a rule that has seen more futures.
-        seen = Paths.joined([self.training, Paths(*(array[..., :MOST_PREVIEWED] for array in self.valuing))])
-        rule, belief = (
-            replace(self, training=seen).rule(event),
-            self.valuing.belief.at(slice(None), slice(MOST_PREVIEWED)),
-        )
+        shown = self.valuing.first(MOST_PREVIEWED)
+        seen = Paths.joined([self.training, shown])
+        rule, belief = replace(self, training=seen).rule(event), shown.belief
         days = [next(day.day for day in options if day) for options in self.simulator.menu]
         going = np.array([rule.goes_on(evening, belief.at(evening)) for evening in range(len(days))])
         return Preview(days, belief, going, self.stops(self.rule(event), self.valuing))
@@ -135,6 +141,12 @@ class Outlook:
             settled=Belief(*(np.concatenate(arrays, axis=-1) for arrays in zip(self.settled, *settled, strict=True))),
             replicate=np.concatenate([self.replicate, *[np.repeat(np.arange(REPLICATES), size)] * len(starts)]),
         )
+
+    def thinned(self) -> Self:
+        """As it was before its later doublings."""
+        settled = self.settled.at(slice(None), slice(MOST_SEARCHED))
+        valuing, replicate = self.valuing.first(MOST_SEARCHED), self.replicate[:MOST_SEARCHED]
+        return replace(self, valuing=valuing, settled=settled, replicate=replicate)
 
     def can_double(self, effort: float) -> bool:
         pairs = [step.settler.pairs for step in self.simulator.steps]

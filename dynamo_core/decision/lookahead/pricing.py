@@ -72,6 +72,11 @@ class Terminal:
             return 0.0
         return float(np.sqrt(((slopes @ self.present.merit_covariance) * slopes).sum(axis=-1).max() / draws))
 
+    def sample_error_of(self, paid: Array) -> float:
+        """Likewise in the mean of what futures are paid, each on its own truth."""
+        draws = self.present.draws.knowledge.effective_draws
+        return 0.0 if np.isinf(draws) else float(paid.std() / np.sqrt(draws))
+
     def doubt(self) -> Array:
         """Each case's share of the variance of the best decision's lead over its rivals, were the cases independent.
 
@@ -104,7 +109,7 @@ def expected_cost(event: Event, knowledge: Knowledge, day: PlanDay) -> float:
 
 def price_plan(event: Event, terminal: Terminal, outlook: "Outlook", rule: Rule) -> PricedPlan:
     paths = outlook.valuing
-    spent, last = outlook.costs(event, paths).cumsum(axis=0), outlook.last_evenings(paths)
+    spent, last = outlook.spent(event, paths), outlook.last_evenings(paths)
     one_day, whole_plan, learned = (
         follow(terminal, outlook, stops, spent) for stops in (np.zeros_like(last), last, outlook.stops(rule, paths))
     )
@@ -149,7 +154,7 @@ def follow(terminal: Terminal, outlook: "Outlook", stops: Array, spent: Array, c
         gains += payoffs.slopes[best] @ (payoffs.paid(moved) - drift)
         lasting = float(np.hypot(terminal.stake * outlook.reading_error(stops), terminal.sample_error(payoffs.slopes)))
         resolution = float(np.hypot(terminal.stake / len(stops), lasting))
-        return Course(gains, resolution, stops, spends, chosen, lasting_error=lasting)
+        return Course(gains, resolution, stops, spends, chosen, lasting_error=lasting, lasting_margin_error=lasting)
 
     # Changes of decision rarer than one future go unseen.
     resolution = min(terminal.regret / max(terminal.chance_wrong, 1e-12) / len(stops), terminal.reach)
@@ -157,4 +162,5 @@ def follow(terminal: Terminal, outlook: "Outlook", stops: Array, spent: Array, c
     spend = float(spends.mean())
     lasting = terminal.sample_error(np.vstack([payoffs.slopes, payoffs.slopes - payoffs.slopes[best]]))
     resolution = float(np.hypot(resolution, lasting))
-    return Course(gains, resolution, stops, spends, chosen, (-spend, terminal.ceiling - spend), lasting)
+    in_margin = terminal.sample_error_of(switched - spends - payoffs.penalties[chosen] * settled.variance)
+    return Course(gains, resolution, stops, spends, chosen, (-spend, terminal.ceiling - spend), lasting, in_margin)

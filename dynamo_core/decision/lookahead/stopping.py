@@ -70,8 +70,8 @@ class Gain:
         return cls(knots, heights, tilts, usual), hedges @ hats * drift
 
     def __call__(self, lead: Array, variance: Array) -> Array:
-        tilt = np.interp(lead, self.knots, self.tilts) * _excess(variance, self.usual_variance)
-        return np.asarray(np.interp(lead, self.knots, self.heights) + tilt)
+        both = np.interp(lead, self.knots, self.heights + 1j * self.tilts)  # one search among the knots serves the two
+        return np.asarray(both.real + both.imag * _excess(variance, self.usual_variance))
 
 
 @cache

@@ -182,7 +182,7 @@ class Stage:
     def courses(self) -> dict[str, tuple[str, Course]]:
         event, outlook, terminal = self.position.event, self.outlook, self.terminal
         paths, count = outlook.valuing, len(self.sure_on)
-        spent = outlook.costs(event, paths).cumsum(axis=0)
+        spent = outlook.spent(event, paths)
 
         def course(stops: Array | int) -> Course:
             return follow(terminal, outlook, np.broadcast_to(stops, count), spent)
