@@ -5,7 +5,7 @@ from typing import Any
 
 from dash import Dash, Input, Output, dcc, html, no_update
 
-from dynamo_core.figures.record import moment
+from dynamo_core.figures.formats import moment
 from dynamo_core.roles import Role, needs, visitor
 from dynamo_core.service.revisions import Version, stamped, versions
 from dynamo_core.service.setup.files import bundle, draft_of

@@ -2,7 +2,8 @@
 
 from dash import Dash, Input, Output, dcc, html
 
-from dynamo_core.figures.record import Change, moment
+from dynamo_core.figures.formats import moment
+from dynamo_core.figures.record import Change
 from dynamo_core.roles import Role, needs
 from dynamo_core.service.history import changes_of
 from dynamo_core.service.workspace import Workspace

@@ -7,7 +7,7 @@ from dash import ALL, ClientsideFunction, Dash, Input, Output, State, dcc, html,
 
 from dynamo_core.errors import DynamoError
 from dynamo_core.event import day_label
-from dynamo_core.figures.record import moment
+from dynamo_core.figures.formats import moment
 from dynamo_core.intake import Answers
 from dynamo_core.roles import Role, needs, visitor
 from dynamo_core.service.imports import Preview, import_uploads, preview

@@ -94,14 +94,14 @@ def export(event_id: EventId, db: Database = None) -> None:
 def uploads(event_id: EventId, db: Database = None) -> None:
     """List an event's uploads."""
     from dynamo_core.figures.chart import Table
+    from dynamo_core.figures.formats import moment
 
     from .terminal import show_marked
 
     with opened(db) as workspace:
         event = workspace.ledger.snapshot(event_id).event
         rows = [
-            [str(b.number), b.file_name, f"{b.time:%Y-%m-%d %H:%M} UTC", b.author, b.effect]
-            for b in workspace.ledger.batches(event_id)
+            [str(b.number), b.file_name, moment(b.time), b.author, b.effect] for b in workspace.ledger.batches(event_id)
         ]
     show_marked(event, Table(["Upload", "File", "Time", "By", "Effect"], rows))
 

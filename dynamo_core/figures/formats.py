@@ -1,6 +1,7 @@
 """Numbers as a test director reads them."""
 
 import math
+from datetime import UTC, datetime
 
 from dynamo_core import wording
 from dynamo_core.wording import counted as counted
@@ -54,3 +55,9 @@ def cell(value: object) -> str:
     if isinstance(value, float):
         return "" if math.isnan(value) else f"{value:.15g}"
     return "" if value is None else str(value)
+
+
+def moment(time: datetime) -> str:
+    """In UTC, so that everyone on a shared server reads the same record."""
+    time = time.astimezone(UTC)
+    return f"{time.day} {time:%b %Y, %H:%M} UTC"

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 
 from dynamo_core.decision import Assessment
 from dynamo_core.event import CONTINUE, Event
 
 from .chart import Table
-from .formats import capitalised, counted, money, percent
+from .formats import capitalised, counted, moment, money, percent
 from .words import doing
 
 
@@ -58,12 +58,6 @@ def history_table(changes: Sequence[Change]) -> Table:
         for c in changes
     ]
     return Table(["Revision", "When", "Who", "What", "Reason", "Advice afterwards"], rows)
-
-
-def moment(time: datetime) -> str:
-    """In UTC, so that everyone on a shared server reads the same record."""
-    time = time.astimezone(UTC)
-    return f"{time.day} {time:%b %Y, %H:%M} UTC"
 
 
 def against_advice(event: Event, assessment: Assessment, choice: str) -> str:

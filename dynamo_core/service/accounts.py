@@ -14,6 +14,7 @@ from argon2.exceptions import VerificationError
 
 from dynamo_core.errors import DynamoError
 from dynamo_core.figures.chart import Table
+from dynamo_core.figures.formats import moment
 from dynamo_core.roles import ACCOUNT_ROLES, TOKEN_ROLES, Person, Role
 from dynamo_core.store import StoreError, digest_of
 from dynamo_core.store.accounts import Account, Register, Token, reading_register, sessions, tokens, writing_register
@@ -192,7 +193,7 @@ def tokens_table(listed: list[Token]) -> Table:
 
 
 def when(time: datetime | None) -> str:
-    return f"{time:%Y-%m-%d %H:%M} UTC" if time else "never"
+    return moment(time) if time else "never"
 
 
 def check_password(password: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from dynamo_core.event import DAY, TRIAL, Event, censoring_column, day_label
 from dynamo_core.event.scoring import scores_of
 from dynamo_core.figures.chart import Table
-from dynamo_core.figures.formats import cell
+from dynamo_core.figures.formats import cell, moment
 from dynamo_core.intake import as_written
 from dynamo_core.intake.cells.notation import written
 from dynamo_core.store import Batch, Correction, Entry, History, Kind, Standing, decode_cells
@@ -63,7 +63,7 @@ def trial_history(ledger: Ledger, event_id: str, key: int) -> list[Deed]:
 
 def history_table(ledger: Ledger, event_id: str, key: int) -> Table:
     rows = [
-        [f"{deed.entry.time:%Y-%m-%d %H:%M} UTC", deed.entry.author, deed.text, deed.reason]
+        [moment(deed.entry.time), deed.entry.author, deed.text, deed.reason]
         for deed in trial_history(ledger, event_id, key)
     ]
     return Table(["When", "Who", "What", "Why"], rows)

@@ -4,8 +4,8 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from ..formats import counted
-from ..record import against_advice, moment
+from ..formats import counted, moment
+from ..record import against_advice
 from ..utilities import utilities_table
 from . import assumptions, brief, priors, requirements
 from .content import Alternative, Change, Report

@@ -123,7 +123,7 @@ def _changes(report: Report) -> Iterator[str]:
     counts = {noun: sum(one.revision > report.previous_revision for one in changes) for noun, changes in later.items()}
     if report.previous and any(counts.values()):
         told = listed([counted(count, noun) for noun, count in counts.items() if count])
-        yield f"Also since then: {told}, listed later. Both days' figures allow for any but a change of plan or build."
+        yield f"Also since then: {told}, listed later. Both days' figures allow for all but plans, limits and builds."
     if report.excluded.rows:
         yield f"{counted(len(report.excluded.rows), 'trial')} pending or no-test, and not counted."
 
