@@ -13,12 +13,14 @@ from tests.servers import DYNAMO, Served
 
 PATIENCE_MS = 60_000  # only a failing test waits this long
 SETTING = "DYNAMO_TEST_BROWSER"
+# The shell is Chromium without its windows, and takes a quarter less time.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 QUIET = ("--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update")
 
 
 @pytest.fixture(scope="session")
 def browser():
-    names = [os.environ[SETTING]] if os.environ.get(SETTING) else ["chromium", "chromium-browser", "google-chrome"]
+    names = [os.environ[SETTING]] if os.environ.get(SETTING) else BROWSERS
     if (program := next(filter(None, map(shutil.which, names)), None)) is None:
         reason = f"Chromium is not installed. Put it on the PATH, or name it in {SETTING}."
         (pytest.fail if "CI" in os.environ else pytest.skip)(reason)

@@ -101,7 +101,8 @@ def test_the_boundary_of_a_miss_distance_closes_on_the_required_cep():
         "continue",
         "reject",
     ]
-    assert regions.high_reading[regions.trials == 30][0] == pytest.approx(10, rel=0.01)
+    squares = 290 + regions.high[regions.trials == 30][0]
+    assert np.sqrt(np.log(2) * squares / (2 + 30)) == pytest.approx(10, rel=0.01)
 
 
 def test_the_envelope_holds_for_any_count_of_runs():

@@ -2,7 +2,7 @@
 
 Everything counts from the state that was solved. Exposure is total running time, or the sum of squared miss distances.
 
-- A miss-distance event, or runs to failure: draw `regions`, with `trials` against `low_reading` to `high_reading`.
+- A miss-distance event, or runs to failure: draw `regions`, with `trials` against `low` to `high`.
 - Runs that are cut off: the rule depends on the trials run too. Draw the regions of one step, `failures` against `low`
   to `high`; or `envelope`, which is the reliability tester's picture, and holds for any count of runs.
 """
@@ -23,7 +23,7 @@ from .steps import Steps
 
 
 class Regions(NamedTuple):
-    """Intervals of exposure with one decision, an index into `names`. A reading is the estimated MTBF or CEP."""
+    """Intervals of exposure with one decision, an index into `names`."""
 
     step: Array
     trials: Array
@@ -31,8 +31,6 @@ class Regions(NamedTuple):
     decision: Array
     low: Array
     high: Array
-    low_reading: Array
-    high_reading: Array
 
 
 class Envelope(NamedTuple):
@@ -57,12 +55,6 @@ class Boundary:
         """What a decision's index means: the terminal decisions as `Payoffs` orders them, then `continue`."""
         return (*self.valuation.payoffs.names, CONTINUE)
 
-    def reading(self, failures: ArrayLike, exposure: ArrayLike) -> Array:
-        """The MTBF or CEP at the mean of λ, the prior included."""
-        outcome = self.valuation.outcome
-        spacing = (self.rate + np.asarray(exposure)) / (self.shape + np.asarray(failures))
-        return np.asarray((outcome.reading_hazard * spacing) ** (1 / outcome.power))
-
     @cached_property
     def regions(self) -> Regions:
         """In order of step, failures and exposure. They leave out only exposures with a chance below 1e-8."""
@@ -71,7 +63,7 @@ class Boundary:
         if length := self.valuation.event.limits.run_length:
             low, high = np.maximum(low, (trials - failures) * length), np.minimum(high, trials * length)
         high = np.where(trials == 0, 0, high)
-        columns = (step, trials, failures, decision, low, high, *self.reading(failures, np.array([low, high])))
+        columns = (step, trials, failures, decision, low, high)
         return Regions(*(column[low <= high] for column in columns))
 
     @cached_property
