@@ -30,7 +30,7 @@ def browser():
 
 
 def new_context(browser):
-    opened = browser.new_context(viewport={"width": 1440, "height": 900}, color_scheme="light")
+    opened = browser.new_context(viewport={"width": 1440, "height": 900}, color_scheme="light", reduced_motion="reduce")
     opened.set_default_timeout(PATIENCE_MS)
     return opened
 
