@@ -45,22 +45,21 @@
   function send() {
     clearTimeout(sending);
     sending = null;
-    if (!document.getElementById("levers")) return;
-    dash_clientside.set_props("what-if-settings", { data: settings() });
-    const query = new URLSearchParams(settings()).toString();
-    // Rewriting the address is slow, so it is done while the server prices.
-    setTimeout(() => history.replaceState(history.state, "", location.pathname + (query && "?") + query), 10);
+    if (document.getElementById("levers")) dash_clientside.set_props("what-if-settings", { data: settings() });
   }
 
   const outdate = (outdated) => document.querySelector(".what-if")?.classList.toggle("outdated", outdated);
 
-  // Marks and the map are slower, so they are hidden at the first move and worked out once the sliders rest.
+  // The marks, the map and the address are slower, so they wait until the sliders rest.
   function settleSoon() {
     outdate(true);
     clearTimeout(settling);
     settling = setTimeout(() => {
       settling = null;
-      if (document.getElementById("levers")) dash_clientside.set_props("what-if-settled", { data: settings() });
+      if (!document.getElementById("levers")) return;
+      const query = new URLSearchParams(settings()).toString();
+      history.replaceState(history.state, "", location.pathname + (query && "?") + query);
+      dash_clientside.set_props("what-if-settled", { data: settings() });
     }, SETTLED_AFTER);
   }
 

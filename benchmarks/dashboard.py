@@ -62,19 +62,25 @@ def alternately(pages, sample, positions):
 
 def bare(folder, page, kind):
     """A bare Dash app with the figures that a page of Dynamo now shows."""
-    (folder := folder / kind).mkdir()
+    folder = Path(tempfile.mkdtemp(dir=folder))
     (folder / "figures.json").write_text(json.dumps(page.evaluate(FIGURES)))
     return Served(folder, sys.executable, str(Path(__file__).with_name("bare_dash.py")), kind)
 
 
-def sliding(site, event, folder):
+def sliding(site, event, folder, rest=0.0):
+    """After a `rest`, in seconds, Dynamo is searching for the marks when the next move comes."""
+
+    def slid(page, position):
+        time.sleep(rest if page is ours else 0)
+        return page.evaluate(SLIDE, position)
+
     ours = site.open(f"{event}/what-if")
     ours.wait_for_selector("text=You are here")
     with bare(folder, ours, "slider") as server, Site(site.context, server) as baseline:
         theirs = baseline.open("/")
         theirs.wait_for_selector("#what-if-utilities .point")
         theirs.evaluate(BARE_SLIDER)
-        found = alternately([ours, theirs], lambda page, at: page.evaluate(SLIDE, at), range(15, 45))
+        found = alternately([ours, theirs], slid, range(15, 15 + (20 if rest else 60)))
     site.pages.pop().close()
     return found
 
@@ -115,6 +121,7 @@ def rows(site, folder):
     event = f"/events/{(event_id := site.event())}"
     waits = {
         "Money slider to repainted verdict": lambda: sliding(site, event, folder),
+        "The same, after a rest": lambda: sliding(site, event, folder, rest=0.6),
         "Opening the live view": lambda: opening(site, event, folder),
         "Confirming an upload, to a second browser's verdict": lambda: confirming(site, event, event_id),
     }

@@ -43,7 +43,11 @@ class Lever:
 
 
 def levers_of(event: Event) -> list[Lever]:
-    return [*money_levers(event), *_requirement_levers(event), *_judgement_levers(event), *_evidence_levers(event)]
+    return money_levers(event) + _other_levers(event)
+
+
+def _other_levers(event: Event) -> list[Lever]:
+    return [*_requirement_levers(event), *_judgement_levers(event), *_evidence_levers(event)]
 
 
 def money_levers(event: Event) -> list[Lever]:
@@ -52,8 +56,12 @@ def money_levers(event: Event) -> list[Lever]:
 
 def adjusted(event: Event, settings: Mapping[str, float], *, money: bool = True) -> Event:
     """The event with some levers moved, checked like any other. Without `money`, those that are money stay put."""
-    moved = [lever for lever in levers_of(event) if settings.get(lever.key, lever.stated) != lever.stated]
-    return with_levers(event, {lever.path: settings[lever.key] for lever in moved if money or lever.unit != "money"})
+    levers = money_levers(event)
+    priced = {lever.key for lever in levers}
+    others = [] if priced.issuperset(settings) else _other_levers(event)
+    free = levers + others if money else others
+    moved = [lever for lever in free if settings.get(lever.key, lever.stated) != lever.stated]
+    return with_levers(event, {lever.path: settings[lever.key] for lever in moved})
 
 
 def with_levers(event: Event, values: Mapping[tuple[str | int, ...], float]) -> Event:

@@ -1,5 +1,4 @@
 import re
-from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
@@ -15,8 +14,7 @@ def test_a_cost_flips_the_advice_in_a_sandbox_that_its_address_reproduces(site):
     box.fill("2M")
     box.press("Enter")
     expect(headline).to_have_text("Stop testing: accept")
-    address = urlsplit(page.evaluate("location.href"))
-    assert [float(value) for value in parse_qs(address.query)["costs.per_day"]] == [2e6]
+    expect(page).to_have_url(re.compile(r"/what-if\?costs\.per_day=2000000$"))
 
     page.reload()
     expect(headline).to_have_text("Stop testing: accept")

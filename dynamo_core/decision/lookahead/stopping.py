@@ -56,9 +56,9 @@ class Gain:
     @classmethod
     def fitted(cls, lead: Array, variance: Array, gained: Array, drift: Array) -> tuple[Self, Array]:
         """The gain, and the part of `gained` that `drift`, a step with mean zero, accounts for."""
-        count = int(np.clip(len(lead) // FUTURES_A_KNOT + 1, 2, MOST_KNOTS))
+        count = min(max(len(lead) // FUTURES_A_KNOT + 1, 2), MOST_KNOTS)
         # Knots crowd where the lead is small, because only there is going on ever right.
-        knots = np.unique(np.sort(lead)[(np.linspace(0, 1, count) ** 2 * (len(lead) - 1)).astype(int)])
+        knots = np.unique(np.sort(lead)[np.arange(count) ** 2 * (len(lead) - 1) // (count - 1) ** 2])
         place = np.interp(lead, knots, np.arange(len(knots)))
         hats = np.maximum(1 - np.abs(place - np.arange(len(knots))[:, None]), 0)
         usual = float(variance.mean()) + 1e-30
