@@ -98,7 +98,7 @@ def opening(site, event, folder):
         pages = [ours, baseline.open("/")]
         for page in pages:
             page.add_init_script(WATCH_OPENING)
-        found = alternately(pages, reopened, range(11))
+        found = alternately(pages, reopened, range(25))
     site.pages.pop().close()
     return found
 

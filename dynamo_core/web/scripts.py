@@ -5,8 +5,8 @@ import re
 from html import escape
 from typing import Any
 
+import dash
 import plotly
-from dash import Dash
 from dash.fingerprint import build_fingerprint
 from flask import Response, request
 
@@ -21,10 +21,14 @@ ON_DEMAND = {
 }
 """Part of a script's address, and the paths of the pages that need it. `assets/scripts.js` loads it for them."""
 
+FOR_CHARTS = ((plotly, "package_data/plotly.min.js"), (dash, "dcc/async-graph.js"), (dash, "dcc/async-datepicker.js"))
+"""Dash would ask for these only once a chart is on the page, and at addresses that cannot be cached. The last holds
+code that its charts share."""
+
 _SCRIPT = re.compile(r'<script src="([^"]+)"></script>')
 
 
-class LeanDash(Dash):
+class LeanDash(dash.Dash):
     def interpolate_index(self, **parts: Any) -> str:  # type: ignore[override]
         later: dict[str, str] = {}
 
@@ -34,9 +38,9 @@ class LeanDash(Dash):
 
         scripts = _SCRIPT.sub(kept, parts["scripts"])
         if request.path.startswith("/events/"):
-            # Dash would ask for it only once a chart is on the page, and at an address that cannot be cached.
-            charts = build_fingerprint("package_data/plotly.min.js", plotly.__version__, 0)
-            scripts += f'<script src="/_dash-component-suites/plotly/{charts}"></script>'
+            for package, path in FOR_CHARTS:
+                file = build_fingerprint(path, package.__version__, 0)
+                scripts += f'<script src="/_dash-component-suites/{package.__name__}/{file}"></script>'
         parts["metas"] += f'<meta name="scripts-on-demand" content="{escape(json.dumps(later))}">'
         return str(super().interpolate_index(**parts | {"scripts": scripts}))  # type: ignore[no-untyped-call]
 
