@@ -149,7 +149,7 @@ def _departed(event: Event, history: History, standing: State) -> Iterator[Depar
         if overruled := {key: past for key, past in history.overruled(gone).items() if key in missing}:
             awaited = latest[number].revision > max(uploaded, default=0)
             yield Departed(number, table_of(event, gone), tuple(gone), _by_position(overruled, gone), awaited)
-        missing -= gone.keys()
+            missing -= overruled.keys()
 
 
 def table_of(event: Event, state: State, columns: Sequence[str] = ()) -> Trials:

@@ -424,3 +424,39 @@ def test_an_outcome_given_by_hand_returns_to_a_sheet_that_has_none(event):
     live.withdraw(1)
     live.put(sheet)
     assert live.now.trials.y.tolist() == [7]
+
+
+def test_a_correction_returns_although_a_withdrawn_sheet_had_overruled_it(event):
+    live = event()
+    live.put(SHEET)
+    live.correct("T1", y="14")
+    live.put("trial,day,mode,y | T1,1,A,99", changed="correct")
+    live.withdraw(2)
+    live.withdraw(1)
+    live.put(SHEET)
+    assert live.now.trials.set_index("trial").y["T1"] == 14
+
+
+def test_a_new_status_for_a_withdrawn_trial_that_was_scored_is_asked_about(event):
+    live = event()
+    live.put(SHEET)
+    live.score("T2", "no-test")
+    live.withdraw(1)
+    with pytest.raises(IntakeError, match="withdrawn upload 1"):
+        live.put(sheet := "trial,day,mode,y,status | T2,1,B,22,pending")
+    live.put(sheet, changed="correct")
+    assert live.now.excluded.status.tolist() == ["pending"]
+
+
+def test_a_correction_returns_with_sheets_that_each_give_one_outcome(event):
+    cases = 'outcome = "y", at_most = 50 }, { name = "Hits", probability = 0.8, outcome = "hit"'
+    live = event(outcomes=f"{HITS % ''}\n{NORMAL % ''}", case=cases)
+    sheets = "trial,day,mode,hit,y | T1,1,A,1,", "trial,day,mode,hit,y | T1,1,A,,41"
+    for sheet in sheets:
+        live.put(sheet)
+    live.correct("T1", y="14")
+    live.withdraw(2)
+    live.withdraw(1)
+    for sheet in sheets:
+        live.put(sheet, changed="correct")
+    assert live.now.trials[["hit", "y"]].values.tolist() == [[1, 14]]

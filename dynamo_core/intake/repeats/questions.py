@@ -99,7 +99,7 @@ def withdrawn(upload: int, rows: Sequence[int]) -> Question:
         f"upload {upload} which were scored or corrected by hand. Are they the same trials?"
     )
     choices = {
-        CORRECT: "the same trials: keep the scores and corrections, and take the rest from the file",
+        CORRECT: "the same trials: keep the scores and corrections, except where the file has a new value or status",
         ADD: "different trials: take the rows just as they are",
     }
     return Question(CHANGED, text, choices, f"upload {upload}")

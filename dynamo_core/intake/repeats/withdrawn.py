@@ -50,7 +50,9 @@ def with_handwork(event: Event, outcome: Reconciliation, gone: Departed, answers
         pairs |= _on_other_days(stored, rows, formers, pairs)
 
     def sure(row: Row, trial: Row) -> bool:
-        old = undone(trial, row, formers)
+        old, statuses = undone(trial, row, formers), gone.overruled[trial.position].statuses
+        if statuses and (row.status or VALID) not in statuses:
+            return False
         return (old.day, old.values) == (row.day, row.values) and (fine or (row.id is not None and row.id == old.id))
 
     if doubtful := [row for row, trial in pairs.items() if not sure(row, trial)]:
@@ -63,7 +65,7 @@ def with_handwork(event: Event, outcome: Reconciliation, gone: Departed, answers
     missed = [trial for trial in formers if trial not in taken and (gone.awaited or trial.day in days)]
     return replace(
         outcome,
-        merged=_as_left(outcome.merged, columns, pairs, formers, gone.overruled),
+        merged=_as_left(outcome, columns, pairs, formers, gone.overruled),
         returned={**outcome.returned, **{row.position: gone.keys[trial.position] for row, trial in pairs.items()}},
         notes=(*outcome.notes, *_notes(gone.upload, pairs, missed)),
     )
@@ -80,12 +82,12 @@ def _on_other_days(stored: list[Row], rows: list[Row], formers: Formers, found: 
 
 
 def _as_left(
-    merged: Trials, columns: Sequence[str], pairs: Pairs, formers: Formers, overruled: Mapping[int, Overruled]
+    outcome: Reconciliation, columns: Sequence[str], pairs: Pairs, formers: Formers, overruled: Mapping[int, Overruled]
 ) -> Trials:
     """A value or a status that the trial never had is the file's news, and stays."""
-    merged = merged.copy()
+    merged, untold = outcome.merged.copy(), {place for place, name in enumerate(columns) if name in outcome.untold}
     for row, trial in pairs.items():
-        stale = (old for old in formers[trial] if all(row.cells[place] == cell for place, cell in old.items()))
+        stale = (old for old in formers[trial] if all(row.cells[at] == old[at] for at in old.keys() - untold))
         cells = {columns[place]: trial.cells[place] for old in stale for place in old}
         if (row.status or VALID) in overruled[trial.position].statuses:
             cells |= {SCORE: trial.status, SCORE_REASON: trial.reason}
