@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from dynamo_core import __version__
 from dynamo_core.decision import Assessment, Evening, Simulation, Status, assess
+from dynamo_core.errors import DynamoError
 from dynamo_core.event import days_of
 from dynamo_core.store import StoreError
 
@@ -116,7 +117,12 @@ class Workspace:
             job.report("Assessing earlier days", tuple(evenings))
             then = Situation.of(snapshot).on_evening(day, snapshot.build_choices)
             then = replace(then, event=planned_on(then.event, day))
-            evenings.insert(0, Evening(day, self._evening(snapshot, then)))
+            try:
+                assessment = self._evening(snapshot, then)
+            except DynamoError:  # its limits may since have been lowered because they reached too far to be priced
+                then = replace(then, event=then.event.model_copy(update={"limits": snapshot.event.limits}))
+                assessment = self._evening(snapshot, then)
+            evenings.insert(0, Evening(day, assessment))
             fingerprints.insert(0, then.fingerprint)
         self._note(snapshot, EVENINGS, fingerprints)
         return tuple(evenings)

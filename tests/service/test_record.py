@@ -160,3 +160,14 @@ def test_earlier_evenings_keep_the_limits_that_they_had(workspace):
     *earlier, raised, _ = workspace.briefing("e", 60).evenings
     assert tuple(earlier) == shown[:-1]
     assert raised.assessment.plans["trial by trial"].days_left == 18
+
+
+def test_limits_that_could_not_be_priced_do_not_spoil_the_history(workspace):
+    ledger, now = workspace.ledger, workspace.ledger.snapshot("e")
+    ledger.revise_plans("e", now.toml.replace("= 12", "= 100_000_000"), {}, "director", "", now.revision)
+    far = add(workspace, 1, 1, 0)
+    assert "Lower 'max_trials'" in workspace.briefing("e", 60).error
+    ledger.revise_plans("e", now.toml, {}, "director", "As advised", far.revision)
+    briefing = workspace.briefing("e", 60)
+    assert briefing.error is None
+    assert [evening.assessment.plans["trial by trial"].days_left for evening in briefing.evenings] == [12, 10]
