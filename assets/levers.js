@@ -5,7 +5,7 @@
   const SUFFIXES = { k: 1e3, m: 1e6, b: 1e9, t: 1e12 };
   const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 4 });
   let levers = [];
-  let prefix, sending, settling;
+  let prefix, path, sending, settling;
 
   const element = (tag, properties, ...children) => {
     const made = Object.assign(document.createElement(tag), properties);
@@ -48,6 +48,11 @@
     if (document.getElementById("levers")) dash_clientside.set_props("what-if-settings", { data: settings() });
   }
 
+  function writeAddress() {
+    const query = new URLSearchParams(settings()).toString();
+    if (location.pathname === path) history.replaceState(history.state, "", path + (query && "?") + query);
+  }
+
   const outdate = (outdated) => document.querySelector(".what-if")?.classList.toggle("outdated", outdated);
 
   // The marks, the map and the address are slower, so they wait until the sliders rest.
@@ -57,8 +62,7 @@
     settling = setTimeout(() => {
       settling = null;
       if (!document.getElementById("levers")) return;
-      const query = new URLSearchParams(settings()).toString();
-      history.replaceState(history.state, "", location.pathname + (query && "?") + query);
+      writeAddress();
       dash_clientside.set_props("what-if-settled", { data: settings() });
     }, SETTLED_AFTER);
   }
@@ -94,6 +98,7 @@
       while (!document.getElementById("levers")) await new Promise(requestAnimationFrame);
       const query = new URLSearchParams(location.search);
       const groups = new Map();
+      path = location.pathname;
       ({ prefix, levers } = structuredClone(data));
       for (const lever of levers) {
         if (!groups.has(lever.group)) groups.set(lever.group, element("details", {}, element("summary", {}, lever.group)));
@@ -122,6 +127,13 @@
       }
     },
   };
+
+  // A typed value moves its lever only as the click begins, so the address is behind when it is copied or left.
+  document.addEventListener(
+    "click",
+    ({ target }) => settling && target.closest(".copy-link, a") && writeAddress(),
+    { capture: true },
+  );
 
   document.addEventListener("click", ({ target }) => {
     if (!target.matches(".reset-levers")) return;

@@ -34,7 +34,7 @@ from .widgets.basics import (
     table,
 )
 from .widgets.files import ask, drop_zone, gather_answers, problems_table
-from .widgets.revising import effect_card, show_effect
+from .widgets.revising import effect_card, hide_effect, show_effect
 from .widgets.shell import EVENT_ID, PULSE, THEME, Visit, event_link, theme_of
 
 PATH, TITLE, ROLE = "plan", "Plans", Role.VIEWER
@@ -167,6 +167,7 @@ def register(app: Dash, workspace: Workspace) -> None:
             return [None, True, no_update]
         now, file_name = ledger.snapshot(event_id), files[0]["name"]
         if not clicked("plan-try"):
+            hide_effect()
             return [html.P(f"File: {file_name}", className="muted"), False, plans.name_for(now, file_name)]
         try:
             show_effect(ledger, now, "upload", name=name or "", token=files[0]["token"], answers=answers)

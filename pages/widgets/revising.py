@@ -48,6 +48,11 @@ def show_effect(ledger: Ledger, now: Snapshot, act: str, **given: object) -> Non
     set_props("change-receipt", {"children": None})
 
 
+def hide_effect() -> None:
+    """Called once another change is begun, so that the last one is not saved in its place."""
+    set_props("change-asked", {"data": None})
+
+
 def _edit(ledger: Ledger, now: Snapshot, asked: Asked) -> Edit:
     match asked["act"]:
         case "upload":

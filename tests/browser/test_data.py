@@ -78,7 +78,10 @@ def test_missed_trials_are_carried_over_and_a_plan_is_added(site):
     expect(page.locator("#plan-actions")).not_to_contain_text("Not run")
     assert planned("baseline")[[4, 5, 6]].tolist() == [15, 21, 18]
 
+    page.get_by_role("button", name="Remove this plan").click()
+    expect(page.locator("#change-card")).to_be_visible()
     choose(page, Upload("cheap.csv", b"day,munition\n5,Type 1\n5,Type 1\n6,Type 2\n"))
+    expect(page.locator("#change-card")).to_be_hidden()
     expect(page.locator("#plan-name")).to_have_value("cheap")
     page.get_by_role("button", name="Show the effect").click()
     expect(page.locator("#change-effect")).to_contain_text("Continue is worth")

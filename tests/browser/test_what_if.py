@@ -12,7 +12,9 @@ def test_a_cost_flips_the_advice_in_a_sandbox_that_its_address_reproduces(site):
 
     box = page.locator('input[type=text][data-key="costs.per_day"]')
     box.fill("2M")
-    box.press("Enter")
+    page.evaluate("navigator.clipboard.writeText = async (text) => { window.copied = text }; 0")
+    page.get_by_role("button", name="Copy link").click()
+    assert page.evaluate("copied").endswith("?costs.per_day=2000000")
     expect(headline).to_have_text("Stop testing: accept")
     expect(page).to_have_url(re.compile(r"/what-if\?costs\.per_day=2000000$"))
 
