@@ -14,6 +14,7 @@ GROUPS = {
         "dashboard",
         "interfaces",
         "assessment",
+        "untuned",
         "one_day",
         "knowledge",
         "scaling",
