@@ -82,10 +82,12 @@ class Ledger:
 
     def _read_afresh(self, event_id: str, revision: int) -> Snapshot:
         """Nobody saw the state between an entry and the choice of build that came with it, so both give the second."""
-        seen = self.store.find_briefing(event_id, revision, TODAY)
         with self.store.reading(event_id) as book:
-            midway = not seen and revision < book.revision and ends_in_adoption(replace(book, revision=revision + 1))
-            return read_snapshot(replace(book, revision=revision + midway))
+            if revision == book.revision or not ends_in_adoption(replace(book, revision=revision + 1)):
+                return read_snapshot(replace(book, revision=revision))
+        seen = self.store.find_briefing(event_id, revision, TODAY)
+        with self.store.reading(event_id, revision if seen else revision + 1) as book:
+            return read_snapshot(book)
 
     def entries(self, event_id: str) -> list[Entry]:
         with self.store.reading(event_id) as book:
