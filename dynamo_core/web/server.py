@@ -1,8 +1,6 @@
 """Serve the application."""
 
-import ctypes
 import logging
-import platform
 import socket
 import sys
 import time
@@ -23,7 +21,6 @@ CONNECTIONS, _POLL = (500, wasyncore.poll) if sys.platform == "win32" else (900,
 IDLE_SECONDS = 15  # a browser keeps six connections and polls on one, so the others must make room
 PAUSE = 20e-6  # seconds for each open connection
 TURN = 0.001  # seconds; at Python's usual 0.005, each read or write of a request waits that long for a computation
-M_ARENA_MAX = -8  # glibc's name for a setting of malloc
 
 
 class Server:
@@ -41,7 +38,6 @@ class Server:
             raise DynamoError(f"Cannot listen on port {port} of {host}: {error.strerror}. {remedy}") from None
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        _share_one_heap()
         self._sockets: dict[int, Any] = {}
         self._server = create_server(
             app.server,
@@ -65,9 +61,3 @@ class Server:
                 _POLL(1, self._sockets)
                 time.sleep(PAUSE * len(self._sockets))
         self._server.task_dispatcher.shutdown()
-
-
-def _share_one_heap() -> None:
-    """glibc gives threads up to eight heaps a core, and each holds on to the arrays that a computation freed in it."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
