@@ -18,8 +18,8 @@
     showScoring(open) {
       const dialog = document.getElementById("scoring");
       if (open === false) {
-        dialog.close();
-        grid().then((api) => api.deselectAll());
+        // In this order, or a quick click on the next trial would be deselected too.
+        grid().then((api) => api.deselectAll()).finally(() => dialog.close());
       } else if (open) {
         dialog.showModal();
         const focus = (tries) => {

@@ -36,6 +36,8 @@ def test_trials_are_scored_and_corrected_while_others_upload(site):
     page.keyboard.press("Enter")
     expect(count).to_have_text("4 trials: 2 valid, 2 no-test. Spent $40, $20 of it on trials that do not count.")
     expect(page.locator(".ag-row.excluded [col-id=reason]")).to_have_text(["drone lost"] * 2)
+    expect(dialog).to_be_hidden()
+    expect(page.get_by_text("Click trials to select them")).to_be_visible()
 
     page.get_by_role("gridcell", name="T1").click()
     page.get_by_role("button", name="Correct…").click()
