@@ -14,10 +14,8 @@ from dynamo_core.knowledge.sobol import sobol_points
 
 REPLICATES = 16
 SOBOL_DIMENSIONS = 24  # beyond the leading directions, even spacing gains nothing
-PRECISION, COARSEST = (
-    3e-4,
-    1e-2,
-)  # standard errors, as shares of the stake: the usual one, and the largest on offer
+PRECISION = 3e-4  # the usual standard error, as a share of the stake
+COARSEST = 1e-2  # the largest that may be asked for
 
 
 def generator(*path: int) -> np.random.Generator:

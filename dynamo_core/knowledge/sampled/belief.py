@@ -19,7 +19,7 @@ from .likelihood import Likelihood
 from .model import COEFFICIENTS, LOG_SIGMA, LOG_TAU, SHIFT
 
 BLOCK = 6  # trials between updates of σ
-SHARP = 10.0  # σ: with less doubt than this in each parameter, single precision holds the root, and is twice as quick
+SHARP = 10.0  # σ: with less doubt than this in each parameter, single precision holds the root, and is quicker
 
 
 class Observed(NamedTuple):
