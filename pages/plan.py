@@ -34,7 +34,7 @@ from .widgets.basics import (
     table,
 )
 from .widgets.files import ask, drop_zone, gather_answers, problems_table
-from .widgets.revising import effect_card, hide_effect, show_effect
+from .widgets.revising import effect_card, hide_effect_on_edit, show_effect
 from .widgets.shell import EVENT_ID, PULSE, THEME, Visit, event_link, theme_of
 
 PATH, TITLE, ROLE = "plan", "Plans", Role.VIEWER
@@ -82,6 +82,7 @@ def _adder(event: Event) -> Children:
 def register(app: Dash, workspace: Workspace) -> None:
     ledger = workspace.ledger
     gather_answers(app, "plan")
+    hide_effect_on_edit(app, Input("plan-files", "data"), Input("plan-name", "value"))
 
     @app.callback(
         Output("plans-worth", "children"),
@@ -167,7 +168,6 @@ def register(app: Dash, workspace: Workspace) -> None:
             return [None, True, no_update]
         now, file_name = ledger.snapshot(event_id), files[0]["name"]
         if not clicked("plan-try"):
-            hide_effect()
             return [html.P(f"File: {file_name}", className="muted"), False, plans.name_for(now, file_name)]
         try:
             show_effect(ledger, now, "upload", name=name or "", token=files[0]["token"], answers=answers)

@@ -1,6 +1,8 @@
 """The card that chooses which build is judged, and how the other builds' trials count."""
 
-from dash import Dash, Input, Output, State, dcc, html
+from typing import Any
+
+from dash import Dash, Input, Output, State, dcc, html, no_update
 
 from dynamo_core.errors import DynamoError
 from dynamo_core.event.builds import builds_in, named, tracks_builds
@@ -11,8 +13,10 @@ from dynamo_core.service.ledger import Snapshot
 from dynamo_core.service.workspace import Workspace
 
 from .basics import Children, button, card, clicked, field, notice
-from .revising import effect_card, show_effect
+from .revising import effect_card, hide_effect_on_edit, show_effect
 from .shell import EVENT_ID, REVISION
+
+FIELDS = ("builds-current", "builds-earlier", "builds-discount")
 
 
 def builds_card() -> Children:
@@ -27,35 +31,37 @@ def builds_card() -> Children:
         html.Div(discount, id="builds-discount-field"),
         html.Div(button("Show the effect", "builds-apply"), className="row"),
         html.Div(id="builds-receipt"),
+        dcc.Store(id="builds-stated"),
     ]
     cards = [card("Builds", *body, style="stack"), effect_card()]
     return html.Div(cards, id="builds-card", className="for-director stack", hidden=True)
 
 
 def register_builds(app: Dash, workspace: Workspace) -> None:
+    hide_effect_on_edit(app, *(Input(name, "value") for name in FIELDS))
+
     @app.callback(
         Output("builds-card", "hidden"),
         Output("builds-tested", "children"),
-        Output("builds-current", "value"),
-        Output("builds-earlier", "value"),
-        Output("builds-discount", "value"),
+        Output("builds-stated", "data"),
+        *(Output(name, "value") for name in FIELDS),
         REVISION,
         Input("upload-receipt", "children"),
         Input("upload-files", "data"),
+        State("builds-stated", "data"),
         EVENT_ID,
     )
     @needs(Role.ANALYST)
-    def show(
-        _revision: object, _saved: object, staged: object, event_id: str
-    ) -> tuple[bool, str, str, str | None, str]:
+    def show(_revision: object, _saved: object, staged: object, filled: object, event_id: str) -> list[Any]:
         now = workspace.ledger.snapshot(event_id)
         builds, stated = builds_in(now.event, now.trials), now.event.builds
         # While a file waits, its own questions ask about builds.
         hidden = bool(staged) or not tracks_builds(now.event) or not (stated or any(build.name for build in builds))
-        if stated is None:
-            return hidden, _tested(now), builds[-1].name if builds else "", None, "0.5"
-        discount = 0.5 if stated.discount is None else stated.discount
-        return hidden, _tested(now), stated.current, stated.earlier, f"{discount:g}"
+        values = [builds[-1].name if builds else "", None, "0.5"]
+        if stated:
+            values = [stated.current, stated.earlier, f"{0.5 if stated.discount is None else stated.discount:g}"]
+        # A colleague's upload must not wipe a form that is being filled in.
+        return [hidden, _tested(now), values, *([no_update] * len(FIELDS) if values == filled else values)]
 
     @app.callback(Output("builds-discount-field", "hidden"), Input("builds-earlier", "value"))
     @needs(Role.ANALYST)
@@ -65,9 +71,7 @@ def register_builds(app: Dash, workspace: Workspace) -> None:
     @app.callback(
         Output("builds-receipt", "children"),
         Input("builds-apply", "n_clicks"),
-        State("builds-current", "value"),
-        State("builds-earlier", "value"),
-        State("builds-discount", "value"),
+        *(State(name, "value") for name in FIELDS),
         EVENT_ID,
         prevent_initial_call=True,
     )

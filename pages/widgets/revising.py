@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update, set_props
 
 from dynamo_core.errors import DynamoError
 from dynamo_core.figures.setup.effect import effect_table
@@ -48,9 +48,14 @@ def show_effect(ledger: Ledger, now: Snapshot, act: str, **given: object) -> Non
     set_props("change-receipt", {"children": None})
 
 
-def hide_effect() -> None:
-    """Called once another change is begun, so that the last one is not saved in its place."""
-    set_props("change-asked", {"data": None})
+def hide_effect_on_edit(app: Dash, *fields: Input) -> None:
+    """So that what can be saved is always what the form says."""
+    app.clientside_callback(
+        ClientsideFunction("dynamo", "nothing"),
+        Output("change-asked", "data", allow_duplicate=True),
+        *fields,
+        prevent_initial_call=True,
+    )
 
 
 def _edit(ledger: Ledger, now: Snapshot, asked: Asked) -> Edit:
@@ -112,7 +117,7 @@ def register_effect(app: Dash, workspace: Workspace) -> None:
             return [no_update] * 3
         try:
             edit = _edit(ledger, ledger.snapshot(event_id, seen["revision"]), seen)
-            edit.save(ledger, visitor().name, why)
+            edit.save(ledger, visitor().name, why or "")
         except DynamoError as error:
             return [notice(str(error), "error"), no_update, no_update]
         if seen["act"] == "upload":

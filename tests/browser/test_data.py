@@ -83,6 +83,11 @@ def test_missed_trials_are_carried_over_and_a_plan_is_added(site):
     choose(page, Upload("cheap.csv", b"day,munition\n5,Type 1\n5,Type 1\n6,Type 2\n"))
     expect(page.locator("#change-card")).to_be_hidden()
     expect(page.locator("#plan-name")).to_have_value("cheap")
+    page.locator("#plan-name").fill("baseline")
+    page.get_by_role("button", name="Show the effect").click()
+    expect(page.locator("#change-card")).to_be_visible()
+    page.locator("#plan-name").fill("cheap")
+    expect(page.locator("#change-card")).to_be_hidden()
     page.get_by_role("button", name="Show the effect").click()
     expect(page.locator("#change-effect")).to_contain_text("Continue is worth")
     page.get_by_role("button", name="Save the change").click()
@@ -93,3 +98,23 @@ def test_missed_trials_are_carried_over_and_a_plan_is_added(site):
     expect(page.locator("#change-receipt")).to_contain_text("Uploaded the plan 'cheap'")
     expect(page.locator("#plans-worth tr", has_text="cheap")).to_contain_text("$93k")
     assert planned("cheap").to_dict() == {5: 2, 6: 1}
+
+
+def test_the_builds_form_saves_what_it_says_and_outlasts_an_upload(site):
+    event_id = site.event()
+    import_uploads(site.ledger, event_id, [radar_day(4)], {"build": "B", "earlier-builds": "pool"}, "test")
+    page = site.open(f"/events/{event_id}/upload")
+    expect(page.locator("#builds-current")).to_have_value("B")
+    page.get_by_text("Drop them").click()
+    page.get_by_role("button", name="Show the effect").click()
+    expect(page.locator("#change-card")).to_be_visible()
+    page.get_by_text("Discount them").click()
+    expect(page.locator("#change-card")).to_be_hidden()
+
+    page.locator("#builds-discount").fill("0.3")
+    import_uploads(site.ledger, event_id, [radar_day(5)], {"build": "B"}, "test")
+    expect(page.locator("#builds-tested")).to_contain_text("36 trials")
+    page.get_by_role("button", name="Show the effect").click()
+    page.get_by_label("Reason for the change").fill("A new seeker")
+    page.get_by_role("button", name="Save the change").click()
+    expect(page.locator("#change-receipt")).to_contain_text("discount earlier builds to 0.3")
