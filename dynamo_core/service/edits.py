@@ -27,16 +27,12 @@ class Edit:
     routine: bool = False
     """`what` is reason enough."""
 
-    @property
-    def needs_reason(self) -> bool:
-        return bool(self.now.roll.keys) and not self.routine
-
     def save(self, ledger: "Ledger", author: str, why: str = "") -> None:
-        reason = ": ".join(filter(None, [self.what, checked_reason(why, needed=self.needs_reason)]))
+        reason = ": ".join(filter(None, [self.what, why.strip() if self.routine else checked_reason(self.now, why)]))
         ledger.revise_plans(self.now.address, self.toml, self.plan_rows, author, reason, self.now.revision, self.files)
 
 
-def checked_reason(reason: str | None, *, needed: bool) -> str:
-    if not (reason := (reason or "").strip()) and needed:
-        raise DynamoError("This event has trials, so a change needs a reason. Nothing was saved.")
+def checked_reason(now: Snapshot, reason: str) -> str:
+    if not (reason := reason.strip()) and now.tested:
+        raise DynamoError("This event has had trials, so a change needs a reason. Nothing was saved.")
     return reason

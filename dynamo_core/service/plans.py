@@ -91,21 +91,26 @@ def trial_template(now: Snapshot, advised: str | None = None) -> str:
     return template_csv(now.event)
 
 
-def plans_by_evening(ledger: Ledger, now: Snapshot) -> Callable[[Event, Day | None], Event]:
-    """Gives an event the plans, limits and build weights of an evening: the last before a later day's trials."""
+def plans_by_evening(ledger: Ledger, now: Snapshot) -> Callable[[Event, Day | None], list[Event]]:
+    """Gives an event the plans, limits and build weights of an evening: the last before a later day's trials.
+
+    Those may have been revised because they could not be priced. So the same with today's limits follows, and then
+    with today's plans too.
+    """
     versions = ledger.definitions(now.id)
     batches = [batch for batch in ledger.batches(now.id, now.revision) if batch.days and not batch.withdrawn]
 
-    def planned_on(event: Event, day: Day | None) -> Event:
+    def planned_on(event: Event, day: Day | None) -> list[Event]:
         later = (b.revision for b in batches if day is None or max(map(day_order, b.days)) > day_order(day))
         until = min(later, default=now.revision)
         then = versions[max(revision for revision in versions if revision <= until)]
-        if now.trials[DAY].notna().all():  # or else it has no plan, and an old one could not place these trials
-            event = event.model_copy(update={"plans": then.plans}).with_plan_rows(then.plan_rows)
         if then.builds and event.builds and then.builds.current == event.builds.current:
             event = event.model_copy(update={"builds": then.builds})
-        limited = event.model_copy(update={"limits": then.limits})
-        return event if any(running_faults(limited)) else limited  # today's costs may need today's limits
+        planned = event
+        if now.trials[DAY].notna().all():  # or else it has no plan, and an old one could not place these trials
+            planned = event.model_copy(update={"plans": then.plans}).with_plan_rows(then.plan_rows)
+        limited = planned.model_copy(update={"limits": then.limits})
+        return [*(old for old in (limited, planned) if not any(running_faults(old))), event]
 
     return planned_on
 

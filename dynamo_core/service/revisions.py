@@ -39,7 +39,6 @@ class Proposal:
     now: Snapshot
     situation: Situation
     changes: list[str]
-    needs_reason: bool
 
 
 class StaleDefinitionError(StaleError):
@@ -83,7 +82,7 @@ def revise(ledger: Ledger, event_id: str, draft: Draft, author: str, reason: str
         proposal = _proposal(book, draft, event)
         if not proposal.changes and draft.toml == proposal.now.toml:
             raise DynamoError("This is the definition as it stands, so there is nothing to save.")
-        checked_reason(reason, needed=proposal.needs_reason)
+        checked_reason(proposal.now, reason)
         if book.revision != seen:
             raise StaleError("The trials have changed since the effect was shown. Nothing was saved. Check it again.")
         book.define(draft.toml, event.plan_rows, [File(file.name, file.content) for file in files], event.earlier_rows)
@@ -132,4 +131,4 @@ def _proposal(book: Book, draft: Draft, event: Event) -> Proposal:
     check_days(event, trials, now.closed_by_hand)
     build_weights(event, valid_trials(trials))
     situation = Situation(event, valid_trials(trials), days_over(event, trials).and_(now.closed_by_hand))
-    return Proposal(now, situation, event_changes(now.event, event), bool(history.asserted))
+    return Proposal(now, situation, event_changes(now.event, event))

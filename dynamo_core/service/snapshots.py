@@ -74,6 +74,8 @@ class Snapshot:
     toml: str
     roll: Roll
     closed_by_hand: frozenset[Day]
+    tested: bool
+    """Trials have been uploaded, even if all are now withdrawn. From then on, a revision needs a reason."""
     build_choices: tuple[Builds, ...] = ()
     """Each `[builds]` that the event has had, oldest first."""
     decision: Decision | None = None
@@ -126,6 +128,7 @@ def read_snapshot(book: Book) -> Snapshot:
         toml=toml,
         roll=roll,
         closed_by_hand=history.closed,
+        tested=bool(history.asserted),
         build_choices=choices,
         decision=book.decisions()[-1] if book.decided else None,
         departed=tuple(_departed(event, history, state)),

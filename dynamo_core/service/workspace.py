@@ -3,7 +3,7 @@
 import getpass
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -116,16 +116,19 @@ class Workspace:
         for day in reversed(earlier):
             job.report("Assessing earlier days", tuple(evenings))
             then = Situation.of(snapshot).on_evening(day, snapshot.build_choices)
-            then = replace(then, event=planned_on(then.event, day))
-            try:
-                assessment = self._evening(snapshot, then)
-            except DynamoError:  # its limits may since have been lowered because they reached too far to be priced
-                then = replace(then, event=then.event.model_copy(update={"limits": snapshot.event.limits}))
-                assessment = self._evening(snapshot, then)
+            then, assessment = self._first_priced(
+                snapshot, [replace(then, event=e) for e in planned_on(then.event, day)]
+            )
             evenings.insert(0, Evening(day, assessment))
             fingerprints.insert(0, then.fingerprint)
         self._note(snapshot, EVENINGS, fingerprints)
         return tuple(evenings)
+
+    def _first_priced(self, snapshot: Snapshot, situations: list[Situation]) -> tuple[Situation, Assessment]:
+        for then in situations[:-1]:
+            with suppress(DynamoError):
+                return then, self._evening(snapshot, then)
+        return situations[-1], self._evening(snapshot, situations[-1])
 
     def _evening(self, snapshot: Snapshot, then: Situation) -> Assessment:
         """One computation, and one copy in memory, for all the revisions that share an evening."""

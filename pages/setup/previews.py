@@ -183,9 +183,7 @@ def _effect(workspace: Workspace, sitting: Sitting) -> Preview:
     before, after = workspace.assessment(now), workspace.simulation(proposal.situation).glance(GLANCE)
     seen = {"revision": now.revision, "draft": digest(sitting)}
     if before.running or after.running:
-        return Preview(
-            [progress(f"Working out the effect. {after.step}"), changes], True, None if proposal.needs_reason else seen
-        )
+        return Preview([progress(f"Working out the effect. {after.step}"), changes], True, None if now.tested else seen)
     if after.result is None:
         return Preview([notice(after.error, "error"), changes])
     new = after.result.assessment

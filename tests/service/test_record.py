@@ -171,3 +171,10 @@ def test_limits_that_could_not_be_priced_do_not_spoil_the_history(workspace):
     briefing = workspace.briefing("e", 60)
     assert briefing.error is None
     assert [evening.assessment.plans["trial by trial"].days_left for evening in briefing.evenings] == [12, 10]
+
+
+def test_a_revision_needs_a_reason_even_once_every_upload_is_withdrawn(workspace):
+    add(workspace, 1, 0, 0, build="A")
+    workspace.ledger.withdraw("e", 1, "analyst")
+    with pytest.raises(DynamoError, match="needs a reason"):
+        set_builds(workspace.ledger, workspace.ledger.snapshot("e"), "B", "drop", None, "analyst")

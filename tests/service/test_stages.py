@@ -1,12 +1,16 @@
 """The stage of a miss, from a file through the store and back."""
 
+from contextlib import closing
+
 import pytest
 
 from dynamo_core.decision import assess
 from dynamo_core.errors import DynamoError
 from dynamo_core.intake import IntakeError, Upload, load_event, read_upload, template_csv, trials_csv
+from dynamo_core.service import plans
 from dynamo_core.service.imports import import_uploads
 from dynamo_core.service.situation import Situation
+from dynamo_core.service.workspace import Workspace
 from tests.staged_events import BERNOULLI, CASE, staged, staged_toml
 
 FILE = "trial,day,result,Stage\n1,1,hit,\n2,1,miss,GUIDANCE\n3,1,miss,\n"
@@ -85,3 +89,18 @@ def test_a_revision_cannot_rename_a_stage_that_a_trial_names(ledger):
         ledger.revise_plans(
             "e", staged_toml().replace("fuze", "fuse"), {}, "me", "Spelling", ledger.snapshot("e").revision
         )
+
+
+def test_a_plan_that_could_not_be_priced_does_not_spoil_the_history(tmp_path):
+    def plan(days):
+        return Upload("p.csv", "\n".join(["day", *map(str, range(1, days + 1))]).encode())
+
+    workspace, toml = Workspace(str(tmp_path / "test.sqlite")), staged_toml(more='[plans.p]\nfile = "p.csv"')
+    with closing(workspace.ledger) as ledger:
+        ledger.create("e", Upload("event.toml", toml.encode()), [plan(120)], "me")
+        send(ledger, FILE)
+        assert "up to 100 days" in workspace.briefing("e", 60).error
+        plans.with_upload(ledger.snapshot("e"), "p", plan(2), {}).save(ledger, "me", "As advised")
+        briefing = workspace.briefing("e", 60)
+    assert briefing.error is None
+    assert [evening.assessment.plans["p"].days_left for evening in briefing.evenings] == [2, 1]
