@@ -39,14 +39,14 @@ class Server:
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         self._sockets: dict[int, Any] = {}
-        self._server = create_server(
+        self._server: Any = create_server(
             app.server,
             map=self._sockets,
             sockets=[listener],
             threads=THREADS,
             connection_limit=CONNECTIONS,
             channel_timeout=IDLE_SECONDS,
-            cleanup_interval=1,
+            cleanup_interval=sys.maxsize,  # `_turn` does it
             recv_bytes=2**18,
             max_request_body_size=2 * app.server.config["MAX_CONTENT_LENGTH"],  # so Flask explains a near miss
             clear_untrusted_proxy_headers=False,  # the guard needs to see them
@@ -58,6 +58,16 @@ class Server:
         sys.setswitchinterval(TURN)
         with suppress(KeyboardInterrupt, SystemExit):
             while True:
-                _POLL(1, self._sockets)
+                self._turn()
                 time.sleep(PAUSE * len(self._sockets))
         self._server.task_dispatcher.shutdown()
+
+    def _turn(self) -> None:
+        # Waitress would close idle connections as it lists those to wait on, and so wait on closed ones. That fails on
+        # Windows, and elsewhere drops a new connection that is given the same number.
+        self._server.maintenance(time.time())
+        known = len(self._sockets)
+        _POLL(1, self._sockets)
+        # It accepts one connection a turn, which would keep a crowd waiting for seconds.
+        while known < (known := len(self._sockets)) and self._server.readable():
+            self._server.handle_accept()
