@@ -2,8 +2,9 @@
 window.dash_clientside = window.dash_clientside || {};
 window.dash_clientside.dynamo = {
   ...window.dash_clientside.dynamo,
-  hide: () => true,
+  yes: () => true,
   nothing: () => null,
+  onlyWith: (value, wanted) => (wanted ? value : dash_clientside.no_update),
   // The id of the button that was clicked, among those of a pattern. Drawing them sets this off too, with no value.
   pressed() {
     const source = dash_clientside.callback_context.triggered.find(({ value }) => value);

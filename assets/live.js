@@ -1,10 +1,10 @@
-// Ask the server twice a second whether anything is new, and say so loudly when it does not answer.
+// Keep asking the server whether anything is new, and say so loudly when it does not answer.
 (() => {
-  const EVERY = 500;
   const TIMEOUT = 4000;
   const seen = {};
   let contact = new Date();
   let failures = 0;
+  let every = 500;
 
   function tell(store, key) {
     if (seen[store] === key) return;
@@ -24,21 +24,23 @@
     if (!header) return;
     const { event, title } = header.dataset;
     document.title = title;
-    if (!seen.pulse && !failures) {
-      const drawn = document.getElementById("drawn-at")?.dataset;
-      if (drawn) Object.assign(seen, { revision: `${event} ${drawn.revision}`, pulse: `${event} ${drawn.token}` });
+    const drawn = { ...document.getElementById("drawn-at")?.dataset };
+    if (drawn.revision && !seen.pulse && !failures) {
+      Object.assign(seen, { revision: `${event} ${drawn.revision}`, pulse: `${event} ${drawn.token}` });
     }
     try {
       const response = await fetch(`/api/pulse${event && "/"}${event}`, { signal: AbortSignal.timeout(TIMEOUT) });
       if (response.status === 401) return signIn();
-      const { revision, token, visitor, error } = await response.json();
+      const { revision, token, footing, pause, visitor, error } = await response.json();
       if (error) throw new Error(error, { cause: "refused" });
       // The page was drawn for one person and role.
       if ((seen.visitor ??= visitor) !== visitor) return leave(() => location.reload());
       // A repaint may have been lost with the connection.
-      if (failures) delete seen.revision, delete seen.pulse;
+      if (failures) delete seen.revision, delete seen.pulse, delete seen.redraw;
       tell("revision", `${event} ${revision}`);
       tell("pulse", `${event} ${token}`);
+      if (revision > drawn.revision && footing !== drawn.footing) tell("redraw", `${event} ${revision}`);
+      every = 1000 * pause;
       failures = 0;
       contact = new Date();
       document.body.classList.remove("disconnected");
@@ -54,7 +56,7 @@
   (async () => {
     for (;;) {
       await poll();
-      await new Promise((resume) => setTimeout(resume, EVERY));
+      await new Promise((resume) => setTimeout(resume, every));
     }
   })();
 })();

@@ -25,6 +25,7 @@ from . import (
     what_if,
     why,
 )
+from .widgets.basics import pace_tickers
 from .widgets.revising import register_effect
 from .widgets.shell import General, Sections, install_shell
 
@@ -46,3 +47,4 @@ SECTIONS: Sections = {
 def install(app: Dash, workspace: Workspace, demo: Demo | None) -> None:
     install_shell(app, workspace, demo, GENERAL, SECTIONS)
     register_effect(app, workspace)
+    pace_tickers(app)

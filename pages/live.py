@@ -4,8 +4,7 @@ import json
 from typing import Any
 
 import numpy as np
-from dash import ClientsideFunction, Dash, Input, Output, ctx, dcc, html, no_update
-from dash.exceptions import PreventUpdate
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
 from plotly.io.json import to_json_plotly
 
 from dynamo_core.event import Event, checked_trials
@@ -24,8 +23,21 @@ from dynamo_core.service.jobs import Jobs
 from dynamo_core.service.plans import missed_trials
 from dynamo_core.service.workspace import Briefing, Workspace
 
-from .widgets.basics import BLANK, Children, attributes, button, chart_card, chart_outputs, drawn, notice, progress
-from .widgets.cautions import cautions_strip, register_cautions
+from .widgets.basics import (
+    BLANK,
+    Children,
+    attributes,
+    button,
+    chart_card,
+    chart_outputs,
+    drawn,
+    notice,
+    progress,
+    resting,
+    ticker,
+    ticks,
+)
+from .widgets.cautions import cautions_strip
 from .widgets.shell import EVENT_ID, PULSE, THEME, Visit, event_link, theme_of
 from .widgets.verdict import decided, verdict, waiting
 
@@ -66,9 +78,10 @@ def layout(visit: Visit) -> Children:
     heading = html.Div(_verdict(visit.briefing, visit.theme), id="verdict", **attributes(aria_live="polite"))
     return html.Div(
         [
-            html.Div([heading, *cautions_strip()], className="across"),
+            html.Div([heading, html.Div(id="cautions"), ticker("cautions", 1000)], className="across"),
             *(chart_card(name, *title, first=chart) for name, title, chart in charts),
-            dcc.Store(id="first-painted", data=f"{visit.briefing.token} {visit.theme}"),
+            dcc.Store(id="painted", data=f"{visit.briefing.token} {visit.theme}"),
+            dcc.Store(id="case-pulse"),
             html.Div(case, id="case-overlay", className="overlay", hidden=True),
         ],
         className="live",
@@ -76,18 +89,33 @@ def layout(visit: Visit) -> Children:
 
 
 def register(app: Dash, workspace: Workspace) -> None:
-    register_cautions(app, workspace)
     paintings = Jobs(keep=64)
 
+    # A change costs each viewer this one request, since there may be hundreds of them.
     @app.callback(
-        Output("verdict", "children"), *chart_outputs(*CHARTS), PULSE, THEME, Input("first-painted", "data"), EVENT_ID
+        Output("cautions", "children"),
+        resting("cautions"),
+        Output("painted", "data"),
+        Output("verdict", "children"),
+        *chart_outputs(*CHARTS),
+        PULSE,
+        ticks("cautions"),
+        THEME,
+        State("painted", "data"),
+        EVENT_ID,
     )
     @needs(Role.VIEWER)
-    def paint(_pulse: object, look: dict[str, Any] | None, first: str, event_id: str) -> list[Any]:
+    def paint(_pulse: object, _ticks: int, look: dict[str, Any] | None, painted: str, event_id: str) -> list[Any]:
         briefing, theme = workspace.briefing(event_id, patience=0.15), theme_of(look)
-        if ctx.triggered_id in (None, "first-painted") and first == f"{briefing.token} {theme}":
-            raise PreventUpdate
-        return paintings.ensure((event_id, briefing.token, theme), lambda _: _painting(briefing, theme)).wait()
+        if painted == (state := f"{briefing.token} {theme}"):
+            painting: list[Any] = [no_update] * (2 + len(chart_outputs(*CHARTS)))
+        else:
+            painting = [state, *paintings.ensure((event_id, state), lambda _: _painting(briefing, theme)).wait()]
+        return [*cautions_strip(workspace, briefing), *painting]
+
+    app.clientside_callback(
+        ClientsideFunction("dynamo", "onlyWith"), Output("case-pulse", "data"), PULSE, State("hinton", "clickData")
+    )
 
     @app.callback(
         Output("case-overlay", "hidden"),
@@ -95,7 +123,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         Output("case-facts", "children"),
         *chart_outputs("case"),
         Input("hinton", "clickData"),
-        PULSE,
+        Input("case-pulse", "data"),
         THEME,
         EVENT_ID,
         prevent_initial_call=True,

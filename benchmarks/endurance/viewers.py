@@ -117,24 +117,27 @@ class Viewer:
         self.client, self.callbacks = client, callbacks
         self.values = page | {"theme.data": theme, TICKS: 0}
         self.verdicts = []
-        """When each repaint that had a verdict arrived, and the revision that it was asked for at."""
+        """When each repaint that had a verdict arrived, and its revision."""
         self._ticking, self._latest = False, {}
 
     async def watch(self, until):
         async with asyncio.TaskGroup() as self._tasks:
             self._tasks.create_task(self._tick(until))
+            pause = POLL
             while time.monotonic() < until:
                 if reply := await self.client.ask("pulse", f"/api/pulse/{EVENT}", timeout=POLL_TIMEOUT):
                     pulse = json.loads(reply)
                     self._set("revision.data", pulse["revision"])
                     self._set("pulse.data", pulse["token"])
-                await asyncio.sleep(POLL)
+                    pause = pulse["pause"]
+                await asyncio.sleep(pause)
         self.client.close()
 
     async def _tick(self, until):
         while time.monotonic() < until:
             await asyncio.sleep(self.values["cautions-ticker.interval"] / 1000)
             if self._ticking:
+                self._ticking = False
                 self._set(TICKS, self.values[TICKS] + 1)
 
     def _set(self, name, value):
@@ -145,7 +148,7 @@ class Viewer:
                     self._tasks.create_task(self._call(callback, name))
 
     async def _call(self, callback, changed):
-        output, outputs, revision = callback["output"], _outputs(callback), self.values["revision.data"]
+        output, outputs = callback["output"], _outputs(callback)
         body = {"output": output, "outputs": outputs if outputs[1:] else outputs[0], "changedPropIds": [changed]}
         for key in ("inputs", "state"):
             body[key] = [part | {"value": self.values.get(_name(part))} for part in callback[key]]
@@ -154,7 +157,9 @@ class Viewer:
         reply = await self.client.ask("repaint" if painting else "other", CALLBACK, json.dumps(body).encode())
         if not reply or self._latest[output] is not body:  # Dash drops the answer to a call that it has since repeated
             return
-        if painting and b'"utilities":{"figure":{"data":[{' in reply:
-            self.verdicts.append((time.monotonic(), revision))
-        if b'"cautions-ticker"' in reply:
-            self._ticking = not json.loads(reply)["response"]["cautions-ticker"]["disabled"]
+        if painting:  # parsing the figures too would take this process longer than the server took
+            self._ticking = b'"cautions-ticker":{"disabled":false}' in reply
+            if painted := re.search(rb'"painted":{"data":(".*?")}', reply):
+                self.values["painted.data"] = json.loads(painted[1])
+            if b'"utilities":{"figure":{"data":[{' in reply:
+                self.verdicts.append((time.monotonic(), int(self.values["painted.data"].partition("/")[0])))

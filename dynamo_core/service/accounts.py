@@ -129,7 +129,7 @@ class Accounts:
 
     def of_polling_session(self, key: str) -> Person | None:
         """For the pulse alone, which tells only that something changed. It may lag another process by `POLL_LAG`."""
-        return self._lately(key, (time.monotonic() // POLL_LAG, self._database.commits))
+        return self._lately(key, (time.monotonic() // POLL_LAG, self._database.register_commits))
 
     def of_token(self, secret: str) -> Person | None:
         return self._person(secret, token=True)

@@ -1,8 +1,9 @@
-"""Whether there is anything new to show. Every open page asks twice a second, and repaints when the answer changes."""
+"""Whether there is anything new to show. Every open page keeps asking, and repaints when the answer changes."""
 
 import time
 from collections import deque
 from functools import lru_cache
+from hashlib import sha256
 from threading import Lock
 from typing import NamedTuple
 
@@ -12,13 +13,21 @@ from .workspace import Briefing, Workspace
 
 SHARED_FOR = 0.1  # seconds for which one look at the database serves every page, unless this process writes
 HELD_FOR = 4.0  # seconds for which news of unfinished work may wait
-CROWD = 40  # polls in a second: twenty pages
+CROWD, THRONG = 40, 80  # polls in a second: twenty pages, and forty
+PAUSE, THRONG_PAUSE = 0.5, 1.0  # seconds between a page's polls
 EVENTS_KEPT = 32
 
 
 class Pulse(NamedTuple):
     revision: int | str
     token: str
+    footing: str = ""
+    pause: float = PAUSE
+
+
+def footing(now: Snapshot) -> str:
+    """What a page's layout rests on. When it changes, every open page is laid out afresh."""
+    return sha256(f"{bool(now.decision)} {now.event.model_dump_json(exclude={'plans', 'builds'})}".encode()).hexdigest()
 
 
 class _Watch:
@@ -30,18 +39,26 @@ class _Watch:
 
     def __init__(self, workspace: Workspace, event_id: str) -> None:
         self._workspace, self._event_id, self._lock = workspace, event_id, Lock()
-        self._polls: deque[float] = deque(maxlen=CROWD)
+        self._polls: deque[float] = deque(maxlen=THRONG)
         self._seen: tuple[Snapshot, float, int] | None = None
         self._told: Briefing | None = None
+        self._footing = ""
         self._outdated_at: float | None = None
 
     def pulse(self) -> Pulse:
         with self._lock:
             self._polls.append(now := time.monotonic())
             briefing = self._workspace.briefing_on(self._snapshot(now))
-            if self._told is None or briefing.token == self._told.token or self._due(self._told, briefing, now):
-                self._told, self._outdated_at = briefing, None
-            return Pulse(self._told.snapshot.revision, self._told.token)
+            if self._told and briefing.token == self._told.token:
+                self._outdated_at = None
+            elif self._told is None or self._due(self._told, briefing, now):
+                self._told, self._footing, self._outdated_at = briefing, footing(briefing.snapshot), None
+            pause = THRONG_PAUSE if self._polled(THRONG, now) else PAUSE
+            return Pulse(self._told.snapshot.revision, self._told.token, self._footing, pause)
+
+    def _polled(self, times: int, now: float) -> bool:
+        """In the last second."""
+        return len(self._polls) >= times and now - self._polls[-times] < 1
 
     def _snapshot(self, now: float) -> Snapshot:
         ledger = self._workspace.ledger
@@ -55,7 +72,7 @@ class _Watch:
             self._outdated_at = now
         if now - self._outdated_at >= HELD_FOR:
             return True
-        if len(self._polls) == CROWD and now - self._polls[0] < 1:
+        if self._polled(CROWD, now):
             # The model checks too, for which each live view would otherwise keep asking.
             return briefing.step is None and not diagnosed(self._workspace, briefing.snapshot).running
         return _stage(briefing) != _stage(told)

@@ -165,6 +165,7 @@ def writing_register(database: Database) -> Iterator[Register]:
         insert_if_absent(connection, server_secrets, purpose="cookies", secret=secrets.token_hex(32))
         connection.execute(_SECRET.with_for_update())
         yield Register(connection)
+    database.register_commits += 1
 
 
 def _now() -> datetime:

@@ -17,7 +17,8 @@ from dynamo_core.errors import DynamoError
 BUSY_SECONDS = 60
 CONNECT_SECONDS = 10
 _FORMS = "Give the path of an SQLite file, or a URL like postgresql://USER:PASSWORD@HOST:5432/DATABASE."
-_POOL = {"pool_size": 5, "max_overflow": 25, "hide_parameters": True}
+# With no overflow, which is closed after each use: a crowd would have PostgreSQL start a process for each request.
+_POOL = {"pool_size": 30, "max_overflow": 0, "hide_parameters": True}
 
 
 class StoreError(DynamoError):
@@ -36,6 +37,8 @@ class Database:
         self.engine = _sqlite_engine(self._url) if self.is_sqlite else _postgresql_engine(self._url)
         self.commits = 0
         """It changes whenever this process has written."""
+        self.register_commits = 0
+        """Likewise, for accounts, sessions and tokens alone."""
         self._turn = Lock()
 
     @contextmanager

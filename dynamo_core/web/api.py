@@ -17,7 +17,7 @@ from dynamo_core.intake import Upload, as_written
 from dynamo_core.roles import Role, needs, visitor
 from dynamo_core.service.ledger import Snapshot
 from dynamo_core.service.posting import Cell, post_trials
-from dynamo_core.service.pulse import Pulses
+from dynamo_core.service.pulse import Pulse, Pulses
 from dynamo_core.service.studies import diagnosed
 from dynamo_core.service.workspace import Workspace
 
@@ -118,12 +118,12 @@ def _for_pages(api: Blueprint, workspace: Workspace) -> None:
     @_route(api, "GET", "/api/pulse", Role.VIEWER)
     def pulse() -> replies.Pulse:
         """For Dynamo's own pages: whether any event has changed."""
-        return _pulse(*pulses.of_all())
+        return _pulse(pulses.of_all())
 
     @_route(api, "GET", "/api/pulse/<event_id>", Role.VIEWER)
     def event_pulse(event_id: str) -> replies.Pulse:
         """For Dynamo's own pages: whether this event has changed."""
-        return _pulse(*pulses.of(event_id))
+        return _pulse(pulses.of(event_id))
 
 
 def _route(api: Blueprint, method: str, path: str, role: Role) -> Callable[[View], View]:
@@ -139,8 +139,8 @@ def _route(api: Blueprint, method: str, path: str, role: Role) -> Callable[[View
     return register
 
 
-def _pulse(revision: int | str, token: str) -> replies.Pulse:
-    return replies.Pulse(revision=revision, token=token, visitor=f"{visitor().name} {visitor().role}")
+def _pulse(pulse: Pulse) -> replies.Pulse:
+    return replies.Pulse(**pulse._asdict(), visitor=f"{visitor().name} {visitor().role}")
 
 
 def _summary(now: Snapshot) -> replies.EventSummary:

@@ -87,6 +87,10 @@ class Pulse(Model):
     revision: int | str
     token: str
     """It changes whenever there is something new to show."""
+    footing: str
+    """It changes when the page must be laid out afresh."""
+    pause: float
+    """Seconds to wait before asking again."""
     visitor: str
 
 

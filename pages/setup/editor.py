@@ -17,7 +17,7 @@ from dynamo_core.service.setup import files
 from dynamo_core.service.setup.draft import Draft
 from dynamo_core.service.workspace import Workspace
 
-from ..widgets.basics import Children, attributes, button, clicked, notice, ticks
+from ..widgets.basics import Children, attributes, button, clicked, notice, resting, ticker, ticks
 from ..widgets.shell import REVISION, THEME, event_link, show_marking, theme_of
 from . import review, start
 from .form import drawn
@@ -48,7 +48,7 @@ def editor(scope: str) -> Children:
             *(dcc.Store(id=f"setup-{name}") for name in ("edits", "seen")),
             dcc.Download(id="setup-file"),
             # It ticks once for each answer, so a slow preview is not overtaken by the next request for it.
-            dcc.Interval(id="setup-ticker", interval=300, max_intervals=0),
+            ticker("setup"),
             html.Div(id="setup-steps"),
             html.Div(column, className="stack"),
             html.Div(id="setup-preview", className="stack"),
@@ -124,7 +124,7 @@ def register_editor(app: Dash, workspace: Workspace) -> None:
         Output("setup-preview", "children"),
         Output("setup-seen", "data"),
         Output("setup-save", "disabled"),
-        Output("setup-ticker", "max_intervals"),
+        resting("setup"),
         SITTINGS,
         ticks("setup"),
         THEME,
@@ -132,11 +132,9 @@ def register_editor(app: Dash, workspace: Workspace) -> None:
         SCOPE,
     )
     @needs(Role.DIRECTOR)
-    def show_preview(
-        sittings: Json | None, ticked: int | None, theme: Json | None, _revision: object, scope: str
-    ) -> Any:
+    def show_preview(sittings: Json | None, _ticks: int, theme: Json | None, _revision: object, scope: str) -> Any:
         found = preview(workspace, sitting_of(sittings, scope), theme_of(theme))
-        return found.body, found.seen, found.seen is None, (ticked or 0) + found.waiting
+        return found.body, found.seen, found.seen is None, not found.waiting
 
     @app.callback(
         Output("go-to", "href", allow_duplicate=True),

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-from dash import Input, Output, ctx, dcc, html
+from dash import ClientsideFunction, Dash, Input, Output, ctx, dcc, html
 
 from dynamo_core.figures.chart import HIDDEN_AXIS, Chart, Table, Theme, plain
 from dynamo_core.figures.explanation import Fact
@@ -130,3 +130,13 @@ def ticks(name: str) -> Input:
 
 def resting(name: str) -> Output:
     return Output(f"{name}-ticker", "disabled")
+
+
+def pace_tickers(app: Dash) -> None:
+    """Each rests from a tick until its answer. Dash drops an answer that a later tick overtakes, as on a slow link."""
+    inputs = [part for callback in app.callback_map.values() for part in callback["inputs"]]
+    for name in sorted({part["id"] for part in inputs if part["property"] == "n_intervals"}):
+        rest = Output(name, "disabled", allow_duplicate=True)
+        app.clientside_callback(
+            ClientsideFunction("dynamo", "yes"), rest, Input(name, "n_intervals"), prevent_initial_call=True
+        )

@@ -1,17 +1,16 @@
 """The frame around every page, and the routing between them.
 
-Three stores belong to the frame. `assets/live.js` sets `revision` when the event changes, and `pulse` when there is
-anything new to show; `theme` follows the reader's colours and screen size.
+Its stores are for every page. `assets/live.js` sets `revision` when the event changes, `pulse` when there is anything
+new to show, and `redraw` when the layout is out of date; `theme` follows the reader's colours and screen size.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from hashlib import sha256
 from itertools import chain
 from typing import Any, Protocol, TypeAlias, TypeVar
 from urllib.parse import unquote
 
-from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update, set_props
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, set_props
 
 from dynamo_core.errors import DynamoError
 from dynamo_core.event import day_label
@@ -19,6 +18,7 @@ from dynamo_core.figures.chart import Theme
 from dynamo_core.roles import ForbiddenError, Role, needs, visitor
 from dynamo_core.service.demo import Demo
 from dynamo_core.service.ledger import Snapshot
+from dynamo_core.service.pulse import footing
 from dynamo_core.service.workspace import Briefing, Workspace
 
 from .account import account_menu
@@ -105,7 +105,7 @@ def install_shell(
     app.clientside_callback(ClientsideFunction("dynamo", "theme"), Output("theme", "data"), Input("theme", "id"))
     app.clientside_callback(ClientsideFunction("dynamo", "equipped"), Output("path", "data"), Input("url", "pathname"))
     app.clientside_callback(
-        ClientsideFunction("dynamo", "hide"),
+        ClientsideFunction("dynamo", "yes"),
         Output("alert", "hidden"),
         Input("dismiss", "n_clicks"),
         Input("url", "pathname"),
@@ -124,12 +124,6 @@ def install_shell(
         except DynamoError as error:
             title = "Not for your role" if isinstance(error, ForbiddenError) else "Not found"
             return _frame(title, empty_state(title, str(error), dcc.Link("See all events", href="/")))
-
-    @app.callback(Output("redraw", "data"), REVISION, State("footing", "data"), EVENT_ID, prevent_initial_call=True)
-    @needs(Role.VIEWER)
-    def redraw(_revision: object, drawn_on: str, event_id: str) -> Any:
-        now = workspace.ledger.snapshot(event_id) if event_id else None
-        return now.revision if now and _footing(now) != drawn_on else no_update
 
     pages: list[General | Page] = [*general, *chain(*sections.values())]
     for page in pages:
@@ -164,9 +158,8 @@ def _event_page(sections: Sections, path: str, visit: Visit, playable: bool) -> 
         body = [html.Nav(links, className="subpages", **attributes(aria_label="In this section")), body]
     # The page is painted after this, so the first poll need not wake it unless it hears of something newer.
     shown = visit.briefing.token if visit.briefing else ""
-    drawn_at = html.Div(
-        id="drawn-at", hidden=True, **attributes(data_revision=visit.snapshot.revision, data_token=shown)
-    )
+    state = attributes(data_revision=visit.snapshot.revision, data_token=shown, data_footing=footing(visit.snapshot))
+    drawn_at = html.Div(id="drawn-at", hidden=True, **state)
     return [*_frame(page.TITLE, body, visit, tabs, playable=playable and visit.role >= Role.ANALYST), drawn_at]
 
 
@@ -176,11 +169,6 @@ def _admitted(pages: Iterable[AnyPage], path: str) -> AnyPage:
     if visitor().role < page.ROLE:
         raise ForbiddenError(f"This page needs the role of {page.ROLE}, and yours is {visitor().role}.")
     return page
-
-
-def _footing(now: Snapshot) -> str:
-    """What a page's layout rests on. When it changes, every open page is laid out afresh."""
-    return sha256(f"{bool(now.decision)} {now.event.model_dump_json(exclude={'plans', 'builds'})}".encode()).hexdigest()
 
 
 def _standing(now: Snapshot) -> Children:
@@ -217,7 +205,7 @@ def _frame(
     path: str | None = None,
 ) -> Children:
     event, event_id = (visit.snapshot.event, visit.snapshot.address) if visit else (None, "")
-    footing = _footing(visit.snapshot) if visit else ""
+    key = f"{event_id}/{title}/{visit and footing(visit.snapshot)}"
     may = " ".join(str(role) for role in Role if role <= (visit or visitor()).role)
     marking = html.Div(event.marking, className="marking") if event and event.marking else None
     top, bottom = (marking, marking) if path is None else (html.Div(id=banner) for banner in _banners(path))
@@ -237,13 +225,12 @@ def _frame(
     )
     return [
         dcc.Store(id="event-id", data=event_id),
-        dcc.Store(id="footing", data=footing),
         html.A("Skip to the page", href="#main", className="skip button"),
         top,
         header,
         visit and _standing(visit.snapshot),
         html.Main(
-            html.Div(body, key=f"{event_id}/{title}/{footing}", className="page"),
+            html.Div(body, key=key, className="page"),
             id="main",
             tabIndex=-1,
             **attributes(data_may=may),

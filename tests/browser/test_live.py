@@ -61,10 +61,10 @@ def test_the_demo_fits_a_screen_opens_a_case_and_plays_a_day(demo):
     expect(dialog.locator("h1")).to_have_text("Type 2 / C")
     expect(dialog).to_contain_text("poo_error_m at most 75 in 80% of trials. After 6 trials")
     expect(dialog.locator(".scatterlayer .point")).to_have_count(6)
+    page.get_by_role("button", name="Play day 4").dispatch_event("click")  # as if from another browser
+    expect(dialog).to_contain_text("After 8 trials")
     page.keyboard.press("Escape")
     expect(dialog).to_be_hidden()
-
-    page.get_by_role("button", name="Play day 4").click()
     expect(page.locator("#verdict")).to_contain_text("As of day 4, 72 trials")
     expect(page.locator("#verdict")).to_contain_text("Since day 3")
     expect(page.get_by_role("button", name="Play day 5")).to_be_visible()

@@ -40,3 +40,11 @@ def test_marks_the_map_and_a_lever_that_needs_new_futures(site):
     expect(page.locator(".verdict")).to_contain_text("7 of 9 cases likely met")
     page.get_by_role("button", name="Reset").click()
     expect(page.locator(".verdict")).to_contain_text("6 of 9 cases likely met")
+
+
+def test_work_that_takes_a_while_is_shown_over_a_slow_link(site):
+    page = site.open(f"/events/{site.event()}/what-if?costs.per_day=70000")
+    expect(page.locator("#levers .lever").first).to_be_visible()
+    slow = {"offline": False, "latency": 500, "downloadThroughput": -1, "uploadThroughput": -1}
+    page.context.new_cdp_session(page).send("Network.emulateNetworkConditions", slow)
+    expect(page.locator("#verdict-map")).to_contain_text("You are here")

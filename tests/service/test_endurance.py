@@ -131,7 +131,7 @@ def test_the_pulse_hears_its_own_process_at_once_and_another_soon(workspace, tmp
     clock.now += pulse.SHARED_FOR
     assert pulses.of("e").revision == 3
     settled = workspace.briefing("e", LONG)
-    assert pulses.of("e") == (3, settled.token)
+    assert pulses.of("e")[:2] == (3, settled.token)
 
 
 def test_a_crowd_hears_of_finished_work_at_once_and_of_unfinished_work_soon(workspace, gate, clock):
@@ -139,18 +139,25 @@ def test_a_crowd_hears_of_finished_work_at_once_and_of_unfinished_work_soon(work
     workspace.briefing("e", LONG)
 
     def crowd():
-        return [pulses.of("e") for _ in range(pulse.CROWD)][-1]
+        return [pulses.of("e") for _ in range(pulse.CROWD)][-1][:2]
 
     before = crowd()
     gate.open.clear()
     now = add(workspace.ledger, 1)
     assert crowd() == before
     clock.now += pulse.HELD_FOR
-    assert crowd().revision == 2
+    assert crowd()[0] == 2
     gate.open.set()
     settled = workspace.briefing("e", LONG)
     diagnosed(workspace, now).wait()
     assert crowd() == (2, settled.token)
+
+
+def test_a_throng_is_told_to_ask_less_often_until_it_leaves(workspace, clock):
+    pulses = Pulses(workspace)
+    *_, last_but_one, last = (pulses.of("e").pause for _ in range(pulse.THRONG))
+    clock.now += 1
+    assert (last_but_one, last, pulses.of("e").pause) == (0.5, 1.0, 0.5)
 
 
 def test_a_verdict_is_shown_even_if_it_cannot_be_kept(workspace, monkeypatch, caplog):
