@@ -7,6 +7,7 @@ import pytest
 from scipy import integrate, special, stats
 
 from dynamo_core.decision.charts import intrinsic_belief, rate_belief, solve, solve_rate, terminal_belief
+from dynamo_core.decision.charts.window import Window
 from dynamo_core.decision.today.merit import Merit
 from tests.charts.problems import SHAPES, event_of
 
@@ -56,6 +57,20 @@ def test_mid_term_merit_lies_after_so_many_uses(shape):
     hits, now = np.arange(8), event_of(CASES, shape, "instantaneous")
     exact = stats.betabinom.pmf(hits, 7, 10, 2.5) @ terminal_belief(now, 10 + hits, 9.5 - hits).merit[0]
     assert terminal_belief(event_of(CASES, shape, "mid-term"), 10, 2.5).merit[0] == pytest.approx(exact, abs=1e-12)
+
+
+@pytest.mark.parametrize("uses", [1, 100, 1000, 1100])
+@pytest.mark.parametrize(("a", "b"), [(0.02, 0.05), (10, 2.5), (8000, 8000), (3, 1e5)])
+def test_a_window_looks_so_many_uses_ahead_from_each_of_its_states(a, b, uses):
+    def quantities(mean):
+        return np.stack([special.expit(50 * (mean - 0.5)), mean > 0.4321])
+
+    found, more = Window(a, b, 2, 5, np.array([9, 10, 14])).expected_after(uses, quantities), np.arange(uses + 1)
+    for row, count in enumerate([9, 10, 14]):
+        for hits in range(2, count - 3):
+            chances = stats.betabinom.pmf(more, uses, a + hits, b + count - hits)
+            exact = quantities((a + hits + more) / (a + b + count + uses)) @ chances
+            assert found[:, row, hits - 2] == pytest.approx(exact, abs=1e-9)
 
 
 def test_the_intrinsic_part_of_compliance_is_the_chance_of_being_met():

@@ -23,7 +23,7 @@ from dynamo_core.knowledge import Array
 
 from .quadrature import CHUNK, beta_means, beta_row_means
 from .valuation import Valuation
-from .window import Window, roll_back
+from .window import Window
 
 MAX_WEIGHT = 1e10  # of a + b: beyond it, rounding swamps the difference that a trial makes
 MAX_USES = 100_000
@@ -76,8 +76,7 @@ class BetaValuation(Valuation):
             return self.of(window.means)
         if self.is_cubic:
             return self._by_moments(window.means, window.totals)
-        a = window.a + np.arange(window.low, window.hits[-1] + self.uses + 1)
-        return roll_back(self.of(np.minimum(a / (window.totals + self.uses), 1)), a, window.totals, self.uses)
+        return window.expected_after(self.uses, self.of)
 
     def belief_over(self, window: Window) -> Belief:
         return Belief(self.merit_over(window), window.variances)

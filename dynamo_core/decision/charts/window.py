@@ -9,14 +9,17 @@ Multiplied by w(n, h), the chance of any one path to the state, the average beco
 triangle. That saves most of the NumPy calls of a row, and is used wherever w fits in floating point.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.special import comb
 
 from dynamo_core.knowledge import Array
 
 LOG_RANGE = 1000  # of w within a window. A double spans 1400, and money needs the rest.
+MOST_SUMMED = 1000  # rows at once: beyond it, binomial coefficients overflow
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +71,17 @@ class Window:
             last = self._step_back(last, row)
             rows[:, row, : last.shape[1]] = last
         return rows
+
+    def expected_after(self, trials: int, value_of: Callable[[Array], Array]) -> Array:
+        """(any, counts, hits): at each state, the expectation of functions of the mean `trials` later."""
+        ahead = replace(self, counts=np.arange(self.counts[0], self.counts[-1] + trials + 1))
+        a, rows, width = self.a + ahead.hits, self.counts - self.counts[0], len(self.hits)
+        values = value_of(np.minimum(a / (self.totals + trials), 1))
+        if trials > MOST_SUMMED or ahead._weights is None:
+            return roll_back(values, a, self.totals, trials)
+        # Many rows of Pascal's triangle at once. Sums that run on into the next row are cut off.
+        sums = np.convolve((values * ahead._weights[rows + trials]).ravel(), comb(trials, np.arange(trials + 1)))
+        return np.asarray(sums[trials:].reshape(values.shape)[..., :width] / ahead._weights[rows, :width])
 
     def gains(self, stop: Array, advantage: Array, costs: Array) -> Array:
         """The utility of continuing less that of stopping, on every row but the last, whose `advantage` is given."""
