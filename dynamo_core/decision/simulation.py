@@ -195,14 +195,14 @@ def _wants_draws(terminal: Terminal) -> bool:
     return terminal.present.can_double(FOR_CLOSE_CALL) and _terminal_error(terminal) >= floor / 2
 
 
-def _within_reach(error: float, lasting: float) -> float:
+def within_reach(error: float, lasting: float) -> float:
     """Where no number of futures could bring the error near its target, they need only match what lasts."""
     return error if lasting < 0.85 * error else float(np.sqrt(2) * lasting)
 
 
 def _wants_futures(error: float, verdict: Verdict, plan: str, outlook: Outlook) -> bool:
     today = verdict.terminal.utilities[verdict.terminal.best]
-    if any(course.error(today) > _within_reach(error, course.lasting_error) for course in verdict.plans[plan].courses):
+    if any(course.error(today) > within_reach(error, course.lasting_error) for course in verdict.plans[plan].courses):
         return outlook.can_double(FOR_PRECISION)
     course = verdict.plans[plan].sequential
     assert isinstance(course, Course)

@@ -15,7 +15,7 @@ from dynamo_core.decision.lookahead.pricing import Terminal, follow
 from dynamo_core.decision.lookahead.simulator import Crowd, Simulator, Step
 from dynamo_core.decision.position import Position
 from dynamo_core.decision.sampling import REPLICATES, generator, standard_error
-from dynamo_core.decision.simulation import Simulation, outlook_of, precise_terminal, slack
+from dynamo_core.decision.simulation import Simulation, outlook_of, precise_terminal, slack, within_reach
 from dynamo_core.decision.today.payoffs import Belief
 from dynamo_core.errors import DynamoError
 from dynamo_core.event.names import hint
@@ -88,7 +88,7 @@ def _simulated(position: Position, plan: str, outlook: Outlook, progress: Callab
         stage = Stage.of(position, terminal, outlook, batches)
         courses = stage.courses()
         error = ERROR * position.event.money_scale * slack(position.present)
-        precise = all(stage.loss(c).se <= max(error, np.sqrt(2) * c.lasting_error) for _, c in courses.values())
+        precise = all(stage.loss(c).se <= within_reach(error, c.lasting_error) for _, c in courses.values())
         if precise or len(batches) == MOST_BATCHES or (len(batches) + 1) * BATCH * REPLICATES * draws > EFFORT:
             return Rehearsal(
                 plan=plan,
