@@ -19,7 +19,7 @@ from .merit import Merit
 
 MAX_OUTCOMES = 10_000
 MAX_SAMPLED_OUTCOMES = 240  # futures that are not conjugate run them one by one
-OUTCOMES_COST = 8  # of one case's uses, in draws of the parameters
+OUTCOMES_COST = 8  # of one day of uses, in draws of the parameters
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Used:
 
     @classmethod
     def of(cls, scoring: Merit, futures: Futures, stream: Stream, effort: Effort, rng: np.random.Generator) -> Self:
-        uses = uses_of(scoring.event, MAX_OUTCOMES)
+        uses = _merged(uses_of(scoring.event, MAX_OUTCOMES))
         return cls(futures, uses, Calibration.fitted(scoring, after_uses(futures, uses, rng), stream, effort), rng)
 
     @property
@@ -73,6 +73,14 @@ def uses_of(event: Event, most_outcomes: int) -> list[pd.DataFrame]:
         most = most_outcomes // len(conditions)
         raise DynamoError(f"'uses' can be at most {most:,} here. Lower it, or choose the intrinsic utility.")
     return [pd.DataFrame(dict(fixed), index=range(count)) for fixed in conditions]
+
+
+def _merged(uses: list[pd.DataFrame]) -> list[pd.DataFrame]:
+    """Conjugate knowledge takes no account of days, and one long day is far cheaper than many short ones."""
+    alike: dict[tuple[str, ...], list[pd.DataFrame]] = {}
+    for settings in uses:
+        alike.setdefault(tuple(settings), []).append(settings)
+    return [pd.concat(days, ignore_index=True) for days in alike.values()]
 
 
 def after_uses(futures: Futures, uses: list[pd.DataFrame], rng: np.random.Generator) -> Futures:
