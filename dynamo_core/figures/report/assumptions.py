@@ -42,7 +42,7 @@ def spending(report: Report) -> list[Fact]:
     days, excluded = len(days_of(report.trials)), len(report.excluded.rows)
     run = counted(len(report.trials), "valid trial") + (f" on {counted(days, 'day')}" if days else "")
     return [
-        Fact(money(spend.total, currency, digits=4), "Spent so far", run),
+        Fact(money(spend.total, currency, digits=4), "Spent so far", f"{run}, at the present prices"),
         Fact(money(spend.excluded, currency, digits=4), "Of which on excluded trials", counted(excluded, "trial")),
     ]
 
