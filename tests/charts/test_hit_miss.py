@@ -73,7 +73,7 @@ def test_the_end_of_the_test_matches_a_simulation_of_the_rule(seed):
     stopping, decisions = chart.rule.stopping, chart.rule.decide(ended, hits)
     assert stopping.chances.sum() == pytest.approx(1, abs=1e-12)
     for simulated, exact in [
-        (steps.counts[ended], stopping.mean_trials),
+        (steps.counts[ended], stopping.by_step @ steps.counts),
         (decisions == 0, stopping.chances[:, 0].sum()),
     ]:
         assert abs(simulated.mean() - exact) <= 4 * simulated.std() / np.sqrt(count) + 1e-4
@@ -111,7 +111,8 @@ def test_with_no_step_left_there_is_only_the_decision():
     chart = solve(event_of(HALF, "linear"), 3, 1, [], depth=10)
     assert list(chart.rows()) == [(0, 0, "accept", pytest.approx(0.5))]
     assert chart.worth is None
-    assert chart.rule.stopping.by_decision == {"reject": 0, "accept": 1}
+    stopping = chart.rule.stopping
+    assert dict(zip(stopping.names, stopping.chances.sum(axis=0), strict=True)) == {"reject": 0, "accept": 1}
 
 
 def test_the_impossible_is_refused_with_the_limit():

@@ -105,15 +105,12 @@ def test_the_boundary_of_a_miss_distance_closes_on_the_required_cep():
     assert np.sqrt(np.log(2) * squares / (2 + 30)) == pytest.approx(10, rel=0.01)
 
 
-def test_the_envelope_holds_for_any_count_of_runs():
+def test_the_regions_are_the_rule_and_can_be_reached():
     boundary = solve_rate(rate_event("cut off", "step"), SHAPE, RATE, Steps.trial_by_trial(12, 1e-3)).boundary
-    regions, envelope = boundary.regions, boundary.envelope
+    regions = boundary.regions
     middles = (regions.low + regions.high) / 2
     assert np.array_equal(boundary.decide(regions.step, regions.failures, middles), regions.decision)
     assert (regions.high <= 300 * regions.trials).all()
-    going = regions.decision == boundary.names.index("continue")
-    row = np.searchsorted(envelope.failures, regions.failures[going])
-    assert ((envelope.low[row] <= middles[going]) & (middles[going] <= envelope.high[row])).all()
 
 
 def test_the_impossible_is_refused_with_the_limit():

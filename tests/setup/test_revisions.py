@@ -5,7 +5,8 @@ import itertools
 import pytest
 
 from dynamo_core.errors import DynamoError
-from dynamo_core.figures.setup.definition import definition_changes
+from dynamo_core.event import parse_event
+from dynamo_core.figures.setup.definition import event_changes
 from dynamo_core.intake import Upload
 from dynamo_core.service import revisions
 from dynamo_core.service.imports import import_uploads
@@ -106,8 +107,11 @@ def test_new_trials_call_for_another_look_and_another_revision_makes_an_edit_sta
 
 
 def test_no_change_of_meaning_goes_unsaid():
-    assert definition_changes(EVENT, EVENT.replace("# Simulated.", "")) == []
-    assert definition_changes(EVENT, EVENT.replace("= -100", "= -300")) == [
+    def changes_to(toml):
+        return event_changes(parse_event(EVENT), parse_event(toml))
+
+    assert changes_to(EVENT.replace("# Simulated.", "")) == []
+    assert changes_to(EVENT.replace("= -100", "= -300")) == [
         "Money, “accept”: −$100 if it is bad → −$300 if it is bad."
     ]
-    assert "detail" in definition_changes(EVENT, EVENT.replace("sigma = 5", "sigma = 5.00001"))[0]
+    assert "detail" in changes_to(EVENT.replace("sigma = 5", "sigma = 5.00001"))[0]

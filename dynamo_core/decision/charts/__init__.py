@@ -6,7 +6,7 @@ terminal beliefs, `rule` holds the answer, and `walk` follows any other rule. Ra
 """
 
 from .beta import intrinsic_belief, terminal_belief, utility_curves
-from .boundary import Boundary, Envelope, Regions
+from .boundary import Boundary, Regions
 from .chart import MAX_DEPTH, Chart, Worth, solve
 from .events import chart_for, has_chart, steps_of
 from .gamma import intrinsic_rate_belief, rate_belief
@@ -21,7 +21,6 @@ __all__ = [
     "MAX_RATE_HORIZON",
     "Boundary",
     "Chart",
-    "Envelope",
     "RateChart",
     "Regions",
     "Rule",

@@ -4,7 +4,7 @@ Everything counts from the state that was solved. Exposure is total running time
 
 - A miss-distance event, or runs to failure: draw `regions`, with `trials` against `low` to `high`.
 - Runs that are cut off: the rule depends on the trials run too. Draw the regions of one step, `failures` against `low`
-  to `high`; or `envelope`, which is the reliability tester's picture, and holds for any count of runs.
+  to `high`.
 """
 
 from dataclasses import dataclass
@@ -33,14 +33,6 @@ class Regions(NamedTuple):
     high: Array
 
 
-class Envelope(NamedTuple):
-    """With so many failures, stop at any exposure outside `low` to `high`, however many runs it took."""
-
-    failures: Array
-    low: Array
-    high: Array
-
-
 @dataclass(frozen=True, eq=False)
 class Boundary:
     valuation: GammaValuation
@@ -65,16 +57,6 @@ class Boundary:
         high = np.where(trials == 0, 0, high)
         columns = (step, trials, failures, decision, low, high)
         return Regions(*(column[low <= high] for column in columns))
-
-    @cached_property
-    def envelope(self) -> Envelope:
-        regions = self.regions
-        going = regions.decision == len(self.names) - 1
-        failures, which = np.unique(regions.failures[going], return_inverse=True)
-        low, high = np.full(len(failures), np.inf), np.zeros(len(failures))
-        np.minimum.at(low, which, regions.low[going])
-        np.maximum.at(high, which, regions.high[going])
-        return Envelope(failures, low, high)
 
     def decide(self, step: ArrayLike, failures: ArrayLike, exposure: ArrayLike) -> Array:
         """The optimal decision, as an index into `names`. Past a grid's end it is the decision at that end."""

@@ -35,14 +35,6 @@ class Stopping:
     def by_step(self) -> Array:
         return np.asarray(self.chances.sum(axis=1))
 
-    @property
-    def by_decision(self) -> dict[str, float]:
-        return dict(zip(self.names, self.chances.sum(axis=0).tolist(), strict=True))
-
-    @property
-    def mean_trials(self) -> float:
-        return float(self.by_step @ self.steps.counts)
-
     def quantile(self, share: float) -> int:
         """The fewest steps within which this share of tests end: an index into `steps.counts` and `steps.spends`."""
         ended = np.cumsum(self.by_step)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from dynamo_core.event import DAY, Decision, Event, Factor, Outcome, Requirement, parse_event
+from dynamo_core.event import DAY, Decision, Event, Factor, Outcome, Requirement
 from dynamo_core.figures.formats import counted, money, number, stated_percent
 from dynamo_core.figures.words import requirement
 
@@ -48,13 +48,8 @@ def described(event: Event) -> dict[str, Statements]:
     return {title: statements for title, statements in sections.items() if statements}
 
 
-def definition_changes(before_toml: str, after_toml: str) -> list[str]:
-    """A sentence for each difference between two event files. A change to comments or layout alone gives none."""
-    return event_changes(parse_event(before_toml), parse_event(after_toml))
-
-
 def event_changes(before: Event, after: Event) -> list[str]:
-    """As `definition_changes`, and also of the rows of plans and earlier tests, where both events have them."""
+    """A sentence for each difference, in the rows of plans and earlier tests too where both events have them."""
     old, new = described(before), described(after)
     changes = [line for title in new | old for line in _differences(title, old.get(title), new.get(title))]
     for name in (name for name in after.outcomes if name in before.outcomes):
