@@ -142,17 +142,15 @@ def _event_page(sections: Sections, path: str, visit: Visit, playable: bool) -> 
     page = _admitted(chain(*sections.values()), path)
     if not _suits(page, visit):
         raise DynamoError(f"This kind of event has no {page.TITLE.lower()}.")
-    if visit.role < page.ROLE:
-        raise DynamoError("A past state, or an event that is closed, cannot be changed.")
     offered = {
         title: [other for other in pages if _suits(other, visit) and visit.role >= other.ROLE]
         for title, pages in sections.items()
     }
-    siblings = next(pages for pages in offered.values() if page in pages)
+    siblings = next((pages for pages in offered.values() if page in pages), [page])
     tabs = _tabs(
         {visit.link(pages[0].PATH): title for title, pages in offered.items() if pages}, visit.link(siblings[0].PATH)
     )
-    body = page.layout(visit)
+    body = page.layout(visit) if visit.role >= page.ROLE else _unchangeable(visit)
     if siblings[1:]:
         links = _tabs({visit.link(other.PATH): other.TITLE for other in siblings}, visit.link(path))
         body = [html.Nav(links, className="subpages", **attributes(aria_label="In this section")), body]
@@ -161,6 +159,13 @@ def _event_page(sections: Sections, path: str, visit: Visit, playable: bool) -> 
     state = attributes(data_revision=visit.snapshot.revision, data_token=shown, data_footing=footing(visit.snapshot))
     drawn_at = html.Div(id="drawn-at", hidden=True, **state)
     return [*_frame(page.TITLE, body, visit, tabs, playable=playable and visit.role >= Role.ANALYST), drawn_at]
+
+
+def _unchangeable(visit: Visit) -> Children:
+    """It stays in the event's frame, so that the page comes back if the event is reopened."""
+    title = "This is the past" if visit.snapshot.past else "The event is closed"
+    text = "A past state, or an event that is closed, cannot be changed."
+    return empty_state(title, text, dcc.Link("See the live view", href=visit.link()))
 
 
 def _admitted(pages: Iterable[AnyPage], path: str) -> AnyPage:

@@ -183,10 +183,15 @@ def test_a_team_goes_from_nothing_to_a_final_report(team, tmp_path):
     with director.expect_download() as archive:
         director.get_by_role("link", name="Download the archive").click()
 
+    analyst.goto(analyst.url + "events/endurance/upload")
+    shows(analyst, "main", "The event is closed")
     tab(director, "Record")
     enter(director, "Reason", "One more day was funded")
     press(director, "Reopen")
     shows(director, "main", "Record the decision")
+    shows(analyst, "main", "Drop a day's trials here")
+    analyst.get_by_role("link", name="Dynamo").click()
+    shows(analyst, "#events", "7 trials")
     expect(analyst.locator("#events")).not_to_contain_text("Decided")
 
     director.get_by_role("link", name="Dynamo").click()
