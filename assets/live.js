@@ -5,6 +5,13 @@
   let contact = new Date();
   let failures = 0;
   let every = 500;
+  let lost = false;
+
+  // A request can be lost between two polls that succeed, and a ticker would rest for ever awaiting its answer.
+  const UNANSWERED = [0, 502, 503, 504];
+  new PerformanceObserver((requests) => {
+    lost ||= requests.getEntries().some(({ name, responseStatus }) => name.includes("/_dash-") && UNANSWERED.includes(responseStatus));
+  }).observe({ type: "resource" });
 
   function tell(store, key) {
     if (seen[store] === key) return;
@@ -35,8 +42,12 @@
       if (error) throw new Error(error, { cause: "refused" });
       // The page was drawn for one person and role.
       if ((seen.visitor ??= visitor) !== visitor) return leave(() => location.reload());
-      // A repaint may have been lost with the connection.
-      if (failures) delete seen.revision, delete seen.pulse, delete seen.redraw;
+      if (failures || lost) {
+        // A move to another page, or a repaint, may have been lost with the connection.
+        if (document.getElementById("drawn-for").dataset.path !== location.pathname) return leave(() => location.reload());
+        delete seen.revision, delete seen.pulse, delete seen.redraw;
+        lost = false;
+      }
       tell("revision", `${event} ${revision}`);
       tell("pulse", `${event} ${token}`);
       if (revision > drawn.revision && footing !== drawn.footing) tell("redraw", `${event} ${revision}`);

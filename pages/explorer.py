@@ -18,7 +18,7 @@ from dynamo_core.service.workspace import Workspace
 
 from .widgets.basics import Children, card, field, notice, progress, resting, ticker, ticks
 from .widgets.panels import panel
-from .widgets.shell import THEME, theme_of
+from .widgets.shell import REVISION, THEME, theme_of
 
 TITLE = "Chart explorer"
 DEEPEST = 300
@@ -92,11 +92,14 @@ def register(app: Dash, workspace: Workspace) -> None:
         Input("exhibit", "value"),
         Input("explore-views", "value"),
         ticks("explore"),
+        REVISION,  # which also tells that a lost connection is back
         THEME,
         *(Input(f"explore-{name}", "value") for name in LABELS),
     )
     @needs(Role.VIEWER)
-    def show(name: str, views: list[str], _ticks: int, look: dict[str, Any] | None, *values: Any) -> list[Any]:
+    def show(
+        name: str, views: list[str], _ticks: int, _revision: object, look: dict[str, Any] | None, *values: Any
+    ) -> list[Any]:
         exhibit, settings = EXHIBITS[name], dict(zip(LABELS, values, strict=True))
         if fault := _fault({key: value for key, value in settings.items() if key in exhibit.shared}):
             return [notice(fault, "error"), None, True]

@@ -114,7 +114,10 @@ def install_shell(
     @app.callback(Output("frame", "children"), Input("path", "data"), Input("redraw", "data"), State("theme", "data"))
     @needs(Role.VIEWER)
     def route(path: str | None, _redraw: object, look: dict[str, Any] | None) -> Children:
-        first, _, rest = (path or "").strip("/").partition("/")
+        return [*framed(path or "", look), html.Div(id="drawn-for", hidden=True, **attributes(data_path=path))]
+
+    def framed(path: str, look: dict[str, Any] | None) -> Children:
+        first, _, rest = path.strip("/").partition("/")
         try:
             if first == "events" and rest:
                 event_id, _, page = rest.partition("/")

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from dynamo_core.intake import Upload, open_definition, open_upload
 from dynamo_core.service.imports import import_uploads
-from tests.browser.screens import RADAR, choose, click_square, percentages, radar_day
+from tests.browser.screens import RADAR, choose, click_square, percentages, radar_day, tab
 
 
 def expect_to_show(page, assessment):
@@ -89,6 +89,32 @@ def test_a_lost_connection_is_shown_and_the_page_catches_up(site):
     site.errors[:] = [error for error in site.errors if "net::ERR_" not in error and "Callback failed" not in error]
 
 
+def test_a_single_lost_request_is_made_good(site):
+    page = site.open(f"/events/{site.event()}/decision")
+    expect(page.locator("main")).to_contain_text("Continue testing")
+
+    def lose(output):
+        def once(route):
+            if output in wanted and output in route.request.post_data_json["output"]:
+                wanted.remove(output)
+                route.abort()
+            else:
+                route.fallback()
+
+        wanted.add(output)
+        page.route("**/_dash-update-component*", once)
+
+    wanted = set()
+    lose("frame.children")
+    tab(page, "Definition")
+    expect(page.locator("main")).to_contain_text("In plain words")
+    lose("history.children")
+    tab(page, "History")
+    expect(page.locator("#history")).to_contain_text("Created the event")
+    assert not wanted
+    site.errors[:] = [error for error in site.errors if "net::ERR_" not in error and "Callback failed" not in error]
+
+
 def test_markup_in_names_stays_text(site):
     tag, link = "<i>x</i>", "<a href=/y>y</a>"
     event_file, (plan,) = open_definition(RADAR / "event.toml")
@@ -107,7 +133,7 @@ def test_markup_in_names_stays_text(site):
     page.locator(".hinton summary").click()
     expect(page.locator("#hinton-table")).to_contain_text(f"{link} / A")
     assert made.count() == 0
-    for tab, place, text in (("Upload", "#uploads", tag), ("Trials", "#trials-grid", link), ("What if", "main", link)):
-        page.get_by_role("link", name=tab, exact=True).click()
+    for at, place, text in (("Upload", "#uploads", tag), ("Trials", "#trials-grid", link), ("What if", "main", link)):
+        page.get_by_role("link", name=at, exact=True).click()
         expect(page.locator(place)).to_contain_text(text)
         assert made.count() == 0
