@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dash import Dash, Input, Output, State, dcc, html, no_update
+from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
 
 from dynamo_core.errors import DynamoError
 from dynamo_core.event.builds import builds_in, named, tracks_builds
@@ -22,13 +22,16 @@ FIELDS = ("builds-current", "builds-earlier", "builds-discount")
 def builds_card() -> Children:
     choices = [{"value": key, "label": capitalised(meaning)} for key, meaning in TREATMENTS.items()]
     discount = field("Each counts as this much of a trial", dcc.Input(id="builds-discount", type="text"), "From 0 to 1")
-    body = [
-        html.P(id="builds-tested", className="muted"),
+    form = [
         field("The build being judged", dcc.Input(id="builds-current")),
         html.Fieldset(
             [html.Legend("Trials of other builds"), dcc.RadioItems(choices, id="builds-earlier")], className="question"
         ),
         html.Div(discount, id="builds-discount-field"),
+    ]
+    body = [
+        html.P(id="builds-tested", className="muted"),
+        html.Fieldset(form, id="builds-form", className="stack bare"),
         html.Div(button("Show the effect", "builds-apply"), className="row"),
         html.Div(id="builds-receipt"),
         dcc.Store(id="builds-stated"),
@@ -60,6 +63,7 @@ def register_builds(app: Dash, workspace: Workspace) -> None:
         values = [builds[-1].name if builds else "", None, "0.5"]
         if stated:
             values = [stated.current, stated.earlier, f"{0.5 if stated.discount is None else stated.discount:g}"]
+        set_props("builds-form", {"disabled": False})  # Dash leaves it disabled if the request to `apply` is lost
         # A colleague's upload must not wipe a form that is being filled in.
         return [hidden, _tested(now), values, *([no_update] * len(FIELDS) if values == filled else values)]
 
@@ -74,6 +78,7 @@ def register_builds(app: Dash, workspace: Workspace) -> None:
         *(State(name, "value") for name in FIELDS),
         EVENT_ID,
         prevent_initial_call=True,
+        running=[(Output("builds-form", "disabled"), True, False)],  # or the effect could arrive after an edit
     )
     @needs(Role.DIRECTOR)
     def apply(_clicks: int, current: str | None, earlier: str | None, discount: str | None, event_id: str) -> Children:
