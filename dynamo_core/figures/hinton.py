@@ -162,7 +162,7 @@ def _lone_square(event: Event, status: Status, theme: Theme) -> dict[str, Any]:
         theme.note(-0.46, -0.54, shortened(f"Needs {requirement(event, case)}", 76), xanchor="left"),
         theme.note(0.6, 0.16, "<b>Area</b>: certainty. The outlines<br>are OE known to ±20, ±8<br>and ±2 points.", 11),
     ]
-    notes[1] |= {"font": theme.font(14, weight=600)}
+    notes[1] |= {"font": theme.font(14 if len(notes[1]["text"]) <= 60 else 11, weight=600)}
     notes[2] |= {"xanchor": "left", "yanchor": "top", "align": "left"}
     for points in (2, 8, 20):
         side = side_of(points / 50) * 0.97

@@ -14,7 +14,7 @@ from ..chart import Theme
 from ..explanation import Fact, facts
 from ..formats import counted, listed, percent
 from ..gauge import gauge
-from ..hinton import hinton
+from ..hinton import grid_of, hinton
 from ..model.conflicts import cautions
 from ..utilities import utilities
 from .content import Report
@@ -68,8 +68,9 @@ def brief(report: Report) -> Brief:
         colour=colour if ruling or assessment.continue_priced else theme.muted,
         advice=said,
         cautions=[_cut(text) for text in (*said.cautions, *_doubts(report))],
-        gauge=svg(dial.figure, "; ".join(map(": ".join, dial.table.rows)), 300, 330),
-        hinton=svg(squares, met, 560, 385),
+        gauge=svg(dial.figure, "; ".join(map(": ".join, dial.table.rows)), 260, 330),
+        # A smaller canvas prints its words larger, where the squares leave room for them.
+        hinton=svg(squares, met, *((470, 320) if grid_of(event).extent <= 3 else (560, 385))),
         wide_hinton=svg(squares, met, 900, 580) if len(event.requirements) > MOST_LEGIBLE else None,
         utilities=svg(bars.figure, "; ".join(": ".join(row[:2]) for row in bars.table.rows), 380, 70 + 50 * choices),
         all_choices=leading == assessment,

@@ -46,7 +46,9 @@ def svg(figure: dict[str, Any], label: str, width: int, height: int) -> Markup:
     y = Axis(layout["yaxis"]["range"], (height - MARGIN - TICKS_HEIGHT * bool(ticks), MARGIN))
     if layout["yaxis"].get("scaleanchor"):
         scale = min(abs(x.scale), abs(y.scale))
-        x, y = x.at_scale(scale), y.at_scale(scale)
+        # Blank rows would only make the figure smaller on a page that is short of height.
+        height = round(2 * MARGIN + scale * abs(y.values[1] - y.values[0]))
+        x, y = x.at_scale(scale), Axis(y.values, (height - MARGIN, MARGIN))
     below = {"y": 0, "yref": "paper", "yanchor": "top", "font": layout["font"]}
     notes = [*layout.get("annotations", ()), *({"x": at, "text": text, **below} for at, text in ticks)]
     shapes = layout.get("shapes", ())
