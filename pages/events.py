@@ -1,5 +1,6 @@
 """All events at a glance."""
 
+from collections import Counter
 from typing import Any
 
 from dash import Dash, Input, Output, dcc, html
@@ -37,15 +38,17 @@ def register(app: Dash, workspace: Workspace) -> None:
         listed = [workspace.ledger.snapshot(event_id) for event_id, _ in workspace.ledger.events()]
         # Markings are free text, so none can be ranked above another: the page carries them all.
         show_marking(PATH, " · ".join(sorted({now.event.marking for now in listed} - {""})))
-        cards = [_event_card(workspace, now, theme_of(theme)) for now in listed]
+        names = Counter(now.event.name for now in listed)
+        cards = [_event_card(workspace, now, theme_of(theme), namesake=names[now.event.name] > 1) for now in listed]
         who = "Set one up" if visitor().role >= Role.DIRECTOR else "A director can set one up"
         return cards or empty_state("No events yet", f"{who} from a template, a sample trial file or an event file.")
 
 
-def _event_card(workspace: Workspace, now: Snapshot, theme: Theme) -> Children:
+def _event_card(workspace: Workspace, now: Snapshot, theme: Theme, *, namesake: bool) -> Children:
     body, colour = _decided(now, ruling_of(now.decision), theme) if now.decision else _advised(workspace, now, theme)
     marking = html.Div(now.event.marking, className="marking") if now.event.marking else None
-    parts = [marking, html.H2(now.event.name), body, html.P(words.as_of(now.trials), className="muted")]
+    title = html.H2(f"{now.event.name} · {now.id}" if namesake else now.event.name)
+    parts = [marking, title, body, html.P(words.as_of(now.trials), className="muted")]
     return dcc.Link(parts, href=event_link(now.id), className="card event", style={"--verdict": colour})
 
 
