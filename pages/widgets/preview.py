@@ -85,8 +85,9 @@ def verdict_effect(event: Event, before: Assessment, after: Assessment) -> Child
     label, move = "OE", f"{percent(before.oe.mean, 1)} → {percent(after.oe.mean, 1)}"
     if words.stated_reading(event) and (was := words.reading(event, before)) and (now := words.reading(event, after)):
         label, move = now.label, f"{number(was.median)} → {number(now.median)}"
+    kind = new.lead_in if after.continue_priced else "Best decision if you stop"
     tiles = [
         figure_tile(move, f"{label}, once saved", words.cases_met(after)),
-        figure_tile(advice, f"{new.lead_in}, once saved", new.reason, "wide warning" if flipped else "wide"),
+        figure_tile(advice, f"{kind}, once saved", new.reason, "wide warning" if flipped else "wide"),
     ]
     return html.Div(tiles, className="tiles")
