@@ -83,7 +83,9 @@ def stated_builds(event: Event, current: str, earlier: str, discount: str | floa
     try:
         weight = None if discount is None else float(discount)
     except ValueError:
-        raise DynamoError(f"A discount is a weight between 0 and 1, such as 0.5, not '{discount}'.") from None
+        weight = -1
+    if weight is not None and not 0 <= weight <= 1:
+        raise DynamoError(f"A discount is a weight between 0 and 1, such as 0.5, not '{discount}'.")
     table = {"current": current, "earlier": earlier, "discount": weight}
     builds = checked_event(event.model_dump() | {"builds": table}, "Your choice").builds
     assert builds
