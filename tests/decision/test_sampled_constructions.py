@@ -56,6 +56,19 @@ def test_logistic_against_every_count_of_hits(uses):
     agree(found.plans["baseline"], dict(zip(("one_day", "whole_plan"), values, strict=True)), scenario.stake)
 
 
+def test_the_error_covers_an_outcome_that_only_just_complies_or_fails_to(monkeypatch):
+    monkeypatch.setattr(labelled, "MOST", 2**19)  # so many that their own noise does not reach the edge
+    scenario = logistic({}, trials=0, sd=1).but(costs={"per_day": 0})
+    odds = np.linspace(-5, 8, 20001)
+    joint = binom.pmf(np.arange(5)[:, None], 4, expit(odds)) * softmax(-np.square(odds - 1.5) / 2)
+    chances, met = joint.sum(axis=1), joint[:, expit(odds) >= 0.8].sum(axis=1) / joint.sum(axis=1)
+    for confidence in met[3] + np.array([-0.007, 0.007]):
+        stated = scenario.but(utility={"construction": "compliance", "confidence": confidence})
+        found = assess(stated.with_plans(baseline=pd.DataFrame({"day": [1] * 4})).event).plans["baseline"].one_day
+        assert found.value == pytest.approx(1e6 * chances[met >= confidence].sum(), abs=3 * found.se)
+        assert found.se >= 1e6 * chances[3] / 3
+
+
 def test_compliance_within_the_samples_error_of_its_confidence_is_a_close_call():
     scenario = censored(made_up(), above=10.2)
     met = assess(scenario.event, scenario.trials).cases["Case"].probability_met

@@ -24,6 +24,7 @@ EFFORT = 2**29  # the cap on futures × the cost of one, in draws
 MEMORY, EVENING_MEMORY = 2**23, 2**20  # likewise on futures × cases: over all evenings, and on one
 PIECE = 512  # futures a replicate
 ROUNDS, RIDGE = 6, 0.1
+EDGES = (0.015, 0.03)  # of a future's sd: how far its figure may be off, however many futures there are
 
 
 class Labelled(NamedTuple):
@@ -74,7 +75,22 @@ def calibrated(scoring: Merit, labelled: Labelled) -> tuple[Calibration, Array]:
         weights += step / np.maximum(np.abs(step).sum(axis=1, keepdims=True), 1)
     fit = Calibration(scoring, scales, weights, 0.0)
     moves = _moves(fit, steps - step[..., None], Labelled(*(array[..., : 2 * PIECE] for array in labelled)).margins)
-    return replace(fit, error=float(standard_error(moves).max())), moves
+    probits = rough + np.einsum("cf,cfn->cn", weights, features)
+    lump = _lump(scoring, probits, margins.sd) if scoring.event.utility.confidence else 0
+    return replace(fit, error=float(np.hypot(standard_error(moves), lump).max())), moves
+
+
+def _lump(scoring: Merit, probits: Array, sd: Array) -> Array:
+    """What rests on futures that sit together at the edge of complying, as a few hit/miss trials can leave them.
+
+    Futures that are spread evenly across the edge cancel, as their errors do.
+    """
+
+    def merit(shift: float) -> Array:
+        return np.asarray(scoring.of(ndtr(probits + shift * sd)).mean(axis=-1))
+
+    bends = np.array([merit(-edge) + merit(edge) for edge in EDGES]) - 2 * merit(0)
+    return np.asarray(np.abs(bends).max(axis=0) / 2)
 
 
 def _excess(scoring: Merit, probits: Array, sd: Array, oe: Array) -> tuple[Array, Array]:
