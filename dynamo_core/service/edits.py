@@ -27,12 +27,12 @@ class Edit:
     routine: bool = False
     """`what` is reason enough."""
 
-    def save(self, ledger: "Ledger", author: str, why: str = "") -> None:
-        reason = ": ".join(filter(None, [self.what, why.strip() if self.routine else checked_reason(self.now, why)]))
+    def save(self, ledger: "Ledger", author: str, why: str | None = "") -> None:
+        reason = ": ".join(filter(None, [self.what, checked_reason(self.now, why, routine=self.routine)]))
         ledger.revise_plans(self.now.address, self.toml, self.plan_rows, author, reason, self.now.revision, self.files)
 
 
-def checked_reason(now: Snapshot, reason: str) -> str:
-    if not (reason := reason.strip()) and now.tested:
+def checked_reason(now: Snapshot, reason: str | None, *, routine: bool = False) -> str:
+    if not (reason := (reason or "").strip()) and now.tested and not routine:
         raise DynamoError("This event has had trials, so a change needs a reason. Nothing was saved.")
     return reason

@@ -47,7 +47,6 @@ def editor(scope: str) -> Children:
             dcc.Store(id="setup-scope", data=scope),
             *(dcc.Store(id=f"setup-{name}") for name in ("edits", "seen")),
             dcc.Download(id="setup-file"),
-            # It ticks once for each answer, so a slow preview is not overtaken by the next request for it.
             ticker("setup"),
             html.Div(id="setup-steps"),
             html.Div(column, className="stack"),

@@ -117,7 +117,7 @@ def register_effect(app: Dash, workspace: Workspace) -> None:
             return [no_update] * 3
         try:
             edit = _edit(ledger, ledger.snapshot(event_id, seen["revision"]), seen)
-            edit.save(ledger, visitor().name, why or "")
+            edit.save(ledger, visitor().name, why)
         except DynamoError as error:
             return [notice(str(error), "error"), no_update, no_update]
         if seen["act"] == "upload":

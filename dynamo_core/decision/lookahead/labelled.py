@@ -75,9 +75,10 @@ def calibrated(scoring: Merit, labelled: Labelled) -> tuple[Calibration, Array]:
         weights += step / np.maximum(np.abs(step).sum(axis=1, keepdims=True), 1)
     fit = Calibration(scoring, scales, weights, 0.0)
     moves = _moves(fit, steps - step[..., None], Labelled(*(array[..., : 2 * PIECE] for array in labelled)).margins)
-    probits = rough + np.einsum("cf,cfn->cn", weights, features)
-    lump = _lump(scoring, probits, margins.sd) if scoring.event.utility.confidence else 0
-    return replace(fit, error=float(np.hypot(standard_error(moves), lump).max())), moves
+    error = standard_error(moves)
+    if scoring.event.utility.confidence:
+        error = np.hypot(error, _lump(scoring, rough + np.einsum("cf,cfn->cn", weights, features), margins.sd))
+    return replace(fit, error=float(error.max())), moves
 
 
 def _lump(scoring: Merit, probits: Array, sd: Array) -> Array:
